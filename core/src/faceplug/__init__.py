@@ -1,0 +1,93 @@
+"""Face recognition by sparse representation.
+
+These names, with `faceplug.kernels`, `faceplug.maths`, `faceplug.parallel` and `faceplug.testing`,
+are all that a program or a plugin needs.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from faceplug.arrays import Codes, Floats, Images, Ints, State, pack_codes
+from faceplug.components.base import Component, Trait
+from faceplug.components.citation import Citation
+from faceplug.components.classifier import Classifier, Decision, References
+from faceplug.components.coder import Coder
+from faceplug.components.dataset import Dataset
+from faceplug.components.feature import Feature, size_option
+from faceplug.components.learner import Learner, Lesson
+from faceplug.components.method import Method
+from faceplug.components.options import Size, option
+from faceplug.components.preprocessor import Preprocessor
+from faceplug.components.slots import describe, slot, use
+from faceplug.data.faces import FaceSet, Partition, Sample, Skipped
+from faceplug.data.images import read_image, to_bytes
+from faceplug.data.loading import open_dataset
+from faceplug.data.source import File, Source, check_unpacked_size, clean_name
+from faceplug.dictionary import Dictionary
+from faceplug.errors import FaceplugError, UnreadableImageError
+from faceplug.evaluation.run import evaluate
+from faceplug.plugins.builder import create
+from faceplug.plugins.compose import compose
+from faceplug.plugins.hooks import hookimpl
+from faceplug.progress import track
+from faceplug.seeds import split_seed
+
+if TYPE_CHECKING:
+    from faceplug.recognizer import Recognizer
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name != "Recognizer":
+            raise AttributeError(f"module 'faceplug' has no attribute {name!r}")
+        from faceplug.recognizer import Recognizer  # imports scikit-learn, which is slow
+
+        return Recognizer
+
+
+__all__ = [
+    "Citation",
+    "Classifier",
+    "Coder",
+    "Codes",
+    "Component",
+    "Dataset",
+    "Decision",
+    "Dictionary",
+    "FaceSet",
+    "FaceplugError",
+    "Feature",
+    "File",
+    "Floats",
+    "Images",
+    "Ints",
+    "Learner",
+    "Lesson",
+    "Method",
+    "Partition",
+    "Preprocessor",
+    "Recognizer",
+    "References",
+    "Sample",
+    "Size",
+    "Skipped",
+    "Source",
+    "State",
+    "Trait",
+    "UnreadableImageError",
+    "check_unpacked_size",
+    "clean_name",
+    "compose",
+    "create",
+    "describe",
+    "evaluate",
+    "hookimpl",
+    "open_dataset",
+    "option",
+    "pack_codes",
+    "read_image",
+    "size_option",
+    "slot",
+    "split_seed",
+    "to_bytes",
+    "track",
+    "use",
+]

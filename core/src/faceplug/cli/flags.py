@@ -1,0 +1,53 @@
+"""The flags that commands share."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import typer
+
+from faceplug.errors import FaceplugError
+
+
+def _pipeline(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Pipeline")
+
+
+def _data(flag: str, metavar: str, help: str, **more: Any) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Data", **more)
+
+
+Method = Annotated[str | None, _pipeline("--method", "NAME", "A complete pipeline, which other flags override.")]
+Preprocess = Annotated[list[str] | None, _pipeline("--preprocess", "NAME", "A preprocessor; repeat for several.")]
+Feature = Annotated[str | None, _pipeline("--feature", "NAME", "What describes each image.")]
+Coder = Annotated[str | None, _pipeline("--coder", "NAME", "The coder for every open slot that can take it.")]
+Learner = Annotated[str | None, _pipeline("--learner", "NAME", "The learner for every open slot that can take it.")]
+Classifier = Annotated[str | None, _pipeline("--classifier", "NAME", "The decision rule.")]
+Settings = Annotated[
+    list[str] | None,
+    _pipeline("--set", "PATH=VALUE", "An option, as in feature.size=24x21. `faceplug plugins NAME` lists them."),
+]
+Dataset = Annotated[
+    str | None,
+    _data(
+        "--dataset", "NAME|PATH", "A folder, archive, CSV list, .mat or .npz file, or a name. Default: synthetic faces."
+    ),
+]
+Label = Annotated[str, _data("--label", "ATTRIBUTE", "What to recognise, such as person or expression.")]
+Protocol = Annotated[
+    str, _data("--protocol", "PROTOCOL", "first:N, random:N, random:SHARE, kfold:K, leave-one-out or leave-person-out.")
+]
+Repeats = Annotated[int, _data("--repeats", "N", "How often to run the protocol.", min=1)]
+Seed = Annotated[int, _data("--seed", "N", "The source of all randomness.", min=0)]
+Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Threads. Default: one for each core.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else on stdout.")]
+
+
+def pairs(flag: str, texts: Iterable[str] | None) -> dict[str, str]:
+    """The `NAME=VALUE` arguments of a repeated flag."""
+    found = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise FaceplugError(f"{flag} takes NAME=VALUE, not {text!r}.")
+        found[name.strip()] = value.strip()
+    return found

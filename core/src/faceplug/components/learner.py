@@ -1,0 +1,61 @@
+"""Learners: signals to a dictionary."""
+
+from abc import abstractmethod
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceplug.arrays import Floats, Ints, as_labels, as_matrix
+from faceplug.components.base import Component, Trait
+from faceplug.dictionary import Dictionary
+from faceplug.errors import FaceplugError
+from faceplug.parallel import jobs
+from faceplug.seeds import split_seed
+
+
+@attrs.frozen
+class Lesson:
+    """What a learner is given, checked."""
+
+    signals: Floats
+    """Finite, read-only float32, one or more rows."""
+    labels: Ints | None
+    """Each signal's class number. Never None for a learner that needs `Trait.LABELS`."""
+    start: Dictionary | None
+    """A dictionary to improve. Always None unless the learner gives `Trait.WARM_START`."""
+    rng: np.random.Generator
+
+
+@attrs.frozen
+class Learner(Component):
+    """Makes a dictionary that suits the signals. Subclasses implement `train`."""
+
+    kind = "learner"
+
+    def learn(
+        self,
+        signals: ArrayLike,
+        labels: ArrayLike | None = None,
+        *,
+        seed: int = 0,
+        start: Dictionary | None = None,
+    ) -> Dictionary:
+        """Learn from `signals` (count x dimension) and their class numbers, if any.
+
+        `start` is a dictionary to improve in place of a fresh one; it also sets the number of atoms.
+        """
+        matrix = as_matrix(signals, "signals")
+        if not len(matrix):
+            raise FaceplugError("There are no signals to learn from.")
+        if labels is None and Trait.LABELS in self.needs:
+            raise FaceplugError(f"The learner {self.name} needs the signals' labels.")
+        if start is not None and Trait.WARM_START not in self.gives:
+            raise FaceplugError(f"The learner {self.name} cannot start from a given dictionary.")
+        classes = None if labels is None else as_labels(labels, len(matrix), "signals")
+        with jobs(None):
+            return self.train(Lesson(matrix, classes, start, np.random.default_rng(split_seed(seed))))
+
+    @abstractmethod
+    def train(self, lesson: Lesson) -> Dictionary:
+        """As `learn`, for checked input."""

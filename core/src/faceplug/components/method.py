@@ -1,0 +1,28 @@
+"""Methods: complete pipelines under a name."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import attrs
+
+from faceplug.components.citation import Citation
+from faceplug.components.slots import Spec
+
+
+@attrs.frozen(kw_only=True)
+class Method:
+    """A named pipeline with its citation. Each part is a `use(name, **options)`."""
+
+    kind: ClassVar[str] = "method"
+
+    name: str
+    description: str
+    feature: Spec
+    classifier: Spec
+    preprocess: Sequence[Spec] = ()
+    citations: Sequence[Citation] = ()
+    default: bool = False
+    """Whether it supplies the parts that a run without a method leaves out."""
+
+    def summary(self) -> str:
+        return self.description

@@ -1,0 +1,84 @@
+"""Slots: options that hold another component, reached by name and never by import."""
+
+from collections.abc import Iterable, Set
+from typing import Any, TypeAlias
+
+import attrs
+
+from faceplug.components.base import Component, Trait
+from faceplug.components.options import plain_option
+
+Spec: TypeAlias = dict[str, Any]
+"""A component as data: its `name` and any of its options, slots as specs in turn."""
+
+
+def use(name: str, *, install: str = "", **options: Any) -> Spec:
+    """Name a component, with options, as a slot's default or a method's part.
+
+    `install` is what to pass to pip if it is missing; by default, the standard plugin of that name.
+    """
+    return {"name": name, "install": install, **options}
+
+
+@attrs.frozen
+class Slot:
+    """The terms on which a slot takes a component; see `slot`."""
+
+    kind: str
+    default: Spec | None
+    needs: Set[Trait]
+    offers: Set[Trait]
+    open: bool
+    follows_owner: bool
+    many: bool
+
+    def objection(self, candidate: type[Component]) -> str:
+        """Why `candidate` cannot fill this slot; empty if it can."""
+        if lacking := self.needs - candidate.gives:
+            return f"it does not give {' or '.join(sorted(lacking))}"
+        if lacking := candidate.needs - self.offers:
+            return f"it needs {' and '.join(sorted(lacking))}, which this slot does not have"
+        return ""
+
+
+def slot(
+    kind: str,
+    default: Spec | None,
+    help: str,
+    *,
+    needs: Iterable[Trait] = (),
+    offers: Iterable[Trait] = (),
+    open: bool = True,
+    follows_owner: bool = False,
+    many: bool = False,
+) -> Any:
+    """Declare an option that holds a component.
+
+    Args:
+        kind: the kind of component it holds.
+        default: `use(name, **options)`. A replacement keeps those of the options that it also has.
+        help: one line on what the component is used for.
+        needs: what the component must give.
+        offers: what the component may need.
+        open: if false, the default's options can be set but it cannot be replaced.
+        follows_owner: take the same component as the owner's slot of this kind, where that fits.
+        many: hold a tuple of components, empty by default.
+    """
+    terms = Slot(kind, default, frozenset(needs), frozenset(offers), open, follows_owner, many)
+    return attrs.field(kw_only=True, metadata={"help": help, "slot": terms})
+
+
+def slots_of(component: type[Component]) -> dict[str, Slot]:
+    return {field.name: field.metadata["slot"] for field in attrs.fields(component) if "slot" in field.metadata}
+
+
+def describe(component: Component) -> Spec:
+    """The component with every option resolved, as JSON can hold it and `create` builds it again."""
+    spec: Spec = {"name": component.name}
+    slots = slots_of(type(component))
+    for name, value in attrs.asdict(component, recurse=False).items():
+        if name not in slots:
+            spec[name] = plain_option(value)
+        else:
+            spec[name] = [describe(item) for item in value] if slots[name].many else describe(value)
+    return spec

@@ -1,0 +1,1 @@
+"""From files to labelled frames: sources, face sets, decoding and framing."""

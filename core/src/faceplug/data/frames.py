@@ -1,0 +1,63 @@
+"""Frames: images at the size and in the colour mode that a feature takes, as float32 from 0 to 1."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+from PIL import Image
+
+from faceplug.arrays import Floats, Images
+from faceplug.components.options import Size
+from faceplug.data.images import ImageSource, read_image
+
+MAX_OWN_SIDE = 512  # "their own size" must not mean twelve million dimensions
+
+
+@attrs.frozen
+class Framing:
+    """How an image becomes a frame. Nothing here is fitted, so it is done once, as images are read."""
+
+    size: Size | None
+    colour: bool
+
+    def read(self, source: ImageSource) -> Image.Image:
+        """Decode `source`, in no more detail than a frame can use."""
+        return read_image(source, enough=max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE)
+
+    def frame(self, image: Image.Image) -> Floats:
+        shrink = min(1, MAX_OWN_SIDE / max(image.size))
+        size = self.size or Size(max(1, round(image.height * shrink)), max(1, round(image.width * shrink)))
+        bands = image.convert("RGB").split() if self.colour else [image.convert("L")]
+        return _resize([band.convert("F") for band in bands], size) / np.float32(255)
+
+
+def resize(frame: Floats, size: Size) -> Floats:
+    """One frame at another size."""
+    if frame.shape[:2] == size:
+        return frame
+    return _resize([Image.fromarray(band) for band in np.moveaxis(np.atleast_3d(frame), 2, 0)], size)
+
+
+def stack(frames: Sequence[Floats], size: Size, colour: bool) -> Images:
+    """Frames as one batch."""
+    images = np.empty((len(frames), *size, *[3] * colour), np.float32)
+    for index, frame in enumerate(frames):
+        images[index] = resize(frame, size)
+    return images
+
+
+def typical_size(frames: Sequence[Floats]) -> Size:
+    """The median height and width."""
+    return Size(*map(int, np.median([frame.shape[:2] for frame in frames], axis=0)))
+
+
+def is_grey(frame: Floats) -> bool:
+    return frame.ndim == 2 or bool((frame == frame[..., :1]).all())
+
+
+def _resize(bands: Sequence[Image.Image], size: Size) -> Floats:
+    """Shrinking averages over boxes. Enlarging interpolates, as boxes would leave steps."""
+    enlarges = bands[0].height < size.height and bands[0].width < size.width
+    method = Image.Resampling.BILINEAR if enlarges else Image.Resampling.BOX
+    planes = [np.asarray(band.resize((size.width, size.height), method)) for band in bands]
+    return planes[0] if len(planes) == 1 else np.stack(planes, axis=-1)

@@ -1,0 +1,27 @@
+"""The errors that a user can mend, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class FaceplugError(ValueError):
+    """The input or the options are wrong; the message names the cause."""
+
+
+class UnreadableImageError(FaceplugError):
+    """One image cannot be used. Work on many images lists it and goes on."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> FaceplugError:
+    """The error for a name that does not exist, with its near matches and the full choice."""
+    names = sorted(known)
+    near = difflib.get_close_matches(name, names, n=3)
+    guess = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+    return FaceplugError(f"Unknown {what} {name!r}.{guess} Available: {', '.join(names) or 'none'}.")
+
+
+def some(items: Iterable[object], limit: int = 5) -> str:
+    """The first few items as text, and how many more there are."""
+    texts = [str(item) for item in items]
+    more = f" and {len(texts) - limit} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + more

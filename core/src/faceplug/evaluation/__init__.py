@@ -1,0 +1,1 @@
+"""Measuring a pipeline on a data set: protocols, runs and their results."""

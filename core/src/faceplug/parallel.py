@@ -1,0 +1,133 @@
+"""One way to use the cores: chunks with fixed edges, on threads, with BLAS held to one thread.
+
+BLAS's own threads would spin while ours work, and would make the last bit of a sum depend on the
+core count. No thread outlives a call, so forking afterwards is safe.
+"""
+
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from faceplug.arrays import Floats
+from faceplug.errors import FaceplugError
+from faceplug.progress import setting, track
+
+T = TypeVar("T")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+_PRODUCT_ROWS = 256
+
+
+def thread_count() -> int:
+    """How many threads work started here may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _jobs.get() or cores or 1
+
+
+@contextmanager
+def jobs(count: int | None) -> Iterator[None]:
+    """Use `count` threads inside the block. None keeps the present number, at first every core."""
+    if count is not None and count < 1:
+        raise FaceplugError(f"jobs must be 1 or more, not {count}.")
+    with setting(_jobs, count or _jobs.get()), _serial_blas:
+        yield
+
+
+def map_chunks(work: Callable[[slice], T], total: int, size: int, label: str = "") -> list[T]:
+    """`work` on each run of `size` out of `total` items, in order. Nested calls stay on their thread.
+
+    With a `label`, the chunks are counted on the progress display.
+    """
+    chunks = [slice(start, min(start + size, total)) for start in range(0, total, size)]
+    threads = min(thread_count(), len(chunks))
+    with _serial_blas, ExitStack() as stack:
+        results: Iterator[T] = map(work, chunks)
+        if threads > 1:
+            pool = ThreadPoolExecutor(threads, initializer=_jobs.set, initargs=(1,))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            results = pool.map(work, chunks)
+        return list(track(results, label, len(chunks)) if label else results)
+
+
+def map_rows(work: Callable[[Floats], Floats], rows: Floats, size: int, label: str = "") -> Floats:
+    """`work` on chunks of `rows`, written into one array as they finish."""
+    first = work(rows[:1])  # gives the shape, and compiles a kernel before threads race to
+    out = np.empty((len(rows), *first.shape[1:]), first.dtype)
+    if len(rows) <= 1:
+        return first
+
+    def fill(chunk: slice) -> None:
+        out[chunk] = work(rows[chunk])
+
+    map_chunks(fill, len(rows), size, label)
+    return out
+
+
+def products(left: Floats, right: Floats) -> Floats:
+    """`left @ right.T`: the inner product of each row of one with each row of the other."""
+    out = np.empty((len(left), len(right)), np.result_type(left, right))
+    if len(left) >= len(right):
+        map_chunks(lambda rows: np.matmul(left[rows], right.T, out=out[rows]), len(left), _PRODUCT_ROWS)
+    else:
+        map_chunks(lambda rows: np.matmul(left, right[rows].T, out=out[:, rows]), len(right), _PRODUCT_ROWS)
+    return out
+
+
+def self_products(rows: Floats) -> Floats:
+    """`rows @ rows.T`, for about half the work."""
+    out = np.empty((len(rows), len(rows)), rows.dtype)
+
+    def fill(chunk: slice) -> None:
+        np.matmul(rows[chunk], rows[chunk.start :].T, out=out[chunk, chunk.start :])
+        out[chunk.stop :, chunk] = out[chunk, chunk.stop :].T
+
+    map_chunks(fill, len(rows), _PRODUCT_ROWS // 2)
+    return out
+
+
+@functools.lru_cache(maxsize=1)
+def _native_pools(module_count: int) -> ThreadpoolController:
+    """Looking for BLAS libraries is slow, and only an import can add one: hence the cache key."""
+    return ThreadpoolController()
+
+
+class _SerialBlas:
+    """BLAS's thread count is process-wide: the first block in lowers it, and the last out restores it."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+        self._depth = 0
+        self._limited: ThreadpoolController | None = None
+        self._limits = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            pools = _native_pools(len(sys.modules))
+            if pools is not self._limited:
+                self._limits.enter_context(pools.limit(limits=1, user_api="blas"))
+                self._limited = pools
+            self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._depth = max(self._depth - 1, 0)
+            if not self._depth:
+                self._limits.close()
+                self._limited = None
+
+
+_serial_blas = _SerialBlas()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_serial_blas.reset)

@@ -1,0 +1,66 @@
+"""The hooks that a plugin module implements. Each returns what the module offers of one kind."""
+
+# mypy: disable-error-code="empty-body"
+
+from collections.abc import Iterable
+
+import pluggy
+
+from faceplug.components.classifier import Classifier
+from faceplug.components.coder import Coder
+from faceplug.components.dataset import Dataset
+from faceplug.components.feature import Feature
+from faceplug.components.learner import Learner
+from faceplug.components.method import Method
+from faceplug.components.preprocessor import Preprocessor
+
+API_VERSION = 1
+"""A plugin module states the version it was written for as `FACEPLUG_API`."""
+
+KINDS: dict[str, type] = {
+    "dataset": Dataset,
+    "preprocessor": Preprocessor,
+    "feature": Feature,
+    "coder": Coder,
+    "learner": Learner,
+    "classifier": Classifier,
+    "method": Method,
+}
+
+hookspec = pluggy.HookspecMarker("faceplug")
+hookimpl = pluggy.HookimplMarker("faceplug")
+
+
+@hookspec
+def faceplug_datasets() -> Iterable[type[Dataset]]:
+    """Sources of labelled images."""
+
+
+@hookspec
+def faceplug_preprocessors() -> Iterable[type[Preprocessor]]:
+    """Steps from images to images."""
+
+
+@hookspec
+def faceplug_features() -> Iterable[type[Feature]]:
+    """Steps from images to vectors."""
+
+
+@hookspec
+def faceplug_coders() -> Iterable[type[Coder]]:
+    """Sparse coders."""
+
+
+@hookspec
+def faceplug_learners() -> Iterable[type[Learner]]:
+    """Dictionary learners."""
+
+
+@hookspec
+def faceplug_classifiers() -> Iterable[type[Classifier]]:
+    """Decision rules."""
+
+
+@hookspec
+def faceplug_methods() -> Iterable[Method]:
+    """Named pipelines."""

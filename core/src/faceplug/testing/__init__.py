@@ -1,0 +1,40 @@
+"""Contracts: small named checks that every component of a kind must pass. They need no pytest.
+
+```python
+@pytest.mark.parametrize("check", faceplug.testing.checks("coder"), ids=str)
+def test_contract(check):
+    check(MyCoder())
+```
+"""
+
+from typing import Any
+
+from faceplug.errors import unknown
+from faceplug.testing import classifiers, coders, common, datasets, features, learners, methods, preprocessors
+from faceplug.testing.contract import Check, ContractError
+from faceplug.testing.datasets import check_faces
+
+__all__ = ["Check", "ContractError", "check", "check_faces", "checks"]
+
+_CONTRACTS = {
+    "dataset": [*common.contract, *datasets.contract],
+    "preprocessor": [*common.contract, *preprocessors.contract],
+    "feature": [*common.contract, *features.contract],
+    "coder": [*common.contract, *coders.contract],
+    "learner": [*common.contract, *learners.contract],
+    "classifier": [*common.contract, *classifiers.contract],
+    "method": [*methods.contract],
+}
+
+
+def checks(kind: str) -> list[Check]:
+    """The checks for one kind of component. Call each with the component."""
+    if kind not in _CONTRACTS:
+        raise unknown("kind", kind, _CONTRACTS)
+    return list(_CONTRACTS[kind])
+
+
+def check(component: Any) -> None:
+    """Run all of a component's or method's checks, and raise `ContractError` at the first that fails."""
+    for one in checks(component.kind):
+        one(component)
