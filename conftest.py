@@ -1,0 +1,79 @@
+import io
+import json
+import os
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import faceplug
+from faceplug.cli import main
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("FACEPLUG_DATA")
+    if not folder:
+        pytest.skip("needs real faces: set FACEPLUG_DATA to a folder that holds orl, yaleb, yale, gt and mat")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        assert (self.status, self.out) == (2, "")
+        return self.err
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """Runs the command in this process. The first argument is split at spaces; the others are not."""
+
+    def invoke(words, *more):
+        monkeypatch.setattr(sys, "argv", ["faceplug", *words.split(), *map(str, more)])
+        out, err = io.StringIO(), io.StringIO()
+        with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ended:
+            main()
+        return Outcome(ended.value.code or 0, out.getvalue(), err.getvalue())
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    """Synthetic faces as Pillow images: drawn[person][shot]."""
+    samples = faceplug.create("dataset", "demo", people=8, images=12).fetch().samples
+    return [[faceplug.read_image(sample.image) for sample in samples[at : at + 12]] for at in range(0, 96, 12)]
+
+
+@pytest.fixture
+def write_images(tmp_path):
+    """Writes a different small image under each name, and returns their folder."""
+
+    def write(names, folder="faces"):
+        for number, name in enumerate(names):
+            path = tmp_path / folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            image = Image.fromarray(np.random.default_rng(number).integers(0, 256, (12, 10), np.uint8))
+            image.save(path, Image.registered_extensions().get(path.suffix.lower(), "GIF"))
+        return tmp_path / folder
+
+    return write

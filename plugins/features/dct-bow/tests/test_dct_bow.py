@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from scipy.fft import dctn
+from scipy.spatial import KDTree
+
+from faceplug import create
+
+
+def plain_vector(feature, dictionary, image):
+    """The paper's steps, one patch at a time."""
+    height, width = image.shape
+    regions = {}
+    for top in range(0, height - 7, feature.step):
+        for left in range(0, width - 7, feature.step):
+            patch = image[top : top + 8, left : left + 8].astype(float)
+            low = dctn((patch - patch.mean()) / patch.std(), norm="ortho")[:4, :4].ravel()[1:]
+            code = feature.coder.encode([low], dictionary).toarray()[0]
+            pooled = abs(code) if feature.signs == "absolute" else np.r_[code.clip(0), (-code).clip(0)]
+            regions.setdefault((3 * (top + 4) // height, 3 * (left + 4) // width), []).append(pooled)
+    return np.concatenate([np.mean(regions[key], axis=0) for key in sorted(regions)])
+
+
+@pytest.mark.parametrize(("signs", "step"), [("absolute", 2), ("split", 3)])
+def test_vectors_are_the_papers(rng, signs, step):
+    feature = create("feature", "dct-bow", size="31x26", signs=signs, step=step, learner={"n_atoms": 40})
+    images = rng.random((6, 31, 26), np.float32)
+    state = feature.fit(images[:4], np.arange(4), seed=0)
+    expected = [plain_vector(feature, state["dictionary"], image) for image in images[4:]]
+    assert np.allclose(feature.transform(state, images[4:]), expected, atol=1e-4)
+
+
+def test_flat_patches_are_zero_and_others_ignore_gain_and_offset(rng):
+    feature, images = create("feature", "dct-bow"), rng.random((1, 16, 16), np.float32)
+    images[0, :8] = 0.7
+    patches = feature.describe(images)
+    assert not patches[:5].any()
+    assert patches[5:].any(axis=1).all()
+    assert np.allclose(feature.describe(1e-3 * (images + 2)), patches, atol=1e-3)
+
+
+def test_training_patches_are_distinct_patches_of_every_image(rng):
+    feature, images = create("feature", "dct-bow", training_patches=2000), rng.random((45, 64, 64), np.float32)
+    gaps, drawn = KDTree(feature.describe(images)).query(feature.sample(images, seed=0), distance_upper_bound=1e-3)
+    assert np.isfinite(gaps).all()
+    assert len(set(drawn)) == 2000
+    assert set(drawn // 841) == set(range(45))
