@@ -1,0 +1,56 @@
+"""What the benchmarks share: fair BLAS settings, timing, and the real data. Import this before numpy."""
+
+import argparse
+import os
+import platform
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llvmlite.binding import get_host_cpu_features
+
+# The OpenBLAS inside spams-bin takes a new processor for a very old one unless it is told.
+_features = get_host_cpu_features()
+if _features.get("avx2"):
+    os.environ["OPENBLAS_CORETYPE"] = "SkylakeX" if _features.get("avx512f") else "Haswell"
+    os.environ.pop("OPENBLAS_L2_SIZE", None)
+
+
+class Timing(NamedTuple):
+    first: float
+    best: float
+    answer: Any
+
+
+def timed(work: Callable[[], Any], budget: float = 2.0) -> Timing:
+    """The first call, and the best of the warm calls that fit in `budget` seconds (at least one)."""
+    time.sleep(0.3)  # lets the last contestant's idle threads stop spinning
+    seconds: list[float] = []
+    while len(seconds) < 2 or sum(seconds[1:]) < budget:
+        start = time.perf_counter()
+        answer = work()
+        seconds.append(time.perf_counter() - start)
+    return Timing(seconds[0], min(seconds[1:]), answer)
+
+
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("only", nargs="*", help="run only the rows whose names hold one of these words")
+    data = os.environ.get("FACEPLUG_DATA")
+    parser.add_argument("--data", type=Path, default=data, required=not data, help="holds orl, yaleb, yale and gt")
+    return parser.parse_args()
+
+
+def wanted(name: str, only: list[str]) -> bool:
+    return not only or any(word in name for word in only)
+
+
+def print_machine() -> None:
+    from llvmlite.binding import get_host_cpu_name
+    from threadpoolctl import threadpool_info
+
+    print(f"{get_host_cpu_name()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for pool in threadpool_info():
+        kernel = pool.get("architecture", "")
+        print(f"  {Path(pool['filepath']).name}: {pool['num_threads']} threads {kernel}")
