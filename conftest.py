@@ -77,3 +77,20 @@ def write_images(tmp_path):
         return tmp_path / folder
 
     return write
+
+
+@pytest.fixture
+def planted(rng):
+    """40 atoms, and noisy signals made of 3 each."""
+    atoms = faceplug.Dictionary(rng.normal(size=(40, 20))).atoms
+    codes = rng.permuted(np.hstack([rng.normal(size=(2000, 3)), np.zeros((2000, 37))]), axis=1)
+    return atoms, codes @ atoms + 0.01 * rng.normal(size=(2000, 20))
+
+
+@pytest.fixture
+def classes(rng):
+    """Unit vectors near a subspace of each of 5 classes: 60 references, their labels, and 20 probes."""
+    bases, labels = rng.random((5, 3, 40)) ** 3, np.arange(80) % 5
+    vectors = np.einsum("ij,ijk->ik", rng.random((80, 3)), bases[labels]) + 0.05 * rng.normal(size=(80, 40))
+    vectors = faceplug.Dictionary(vectors).atoms
+    return vectors[:60], labels[:60], vectors[60:]

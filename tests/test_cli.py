@@ -59,3 +59,15 @@ def test_plugins_lists_every_entry_point(cli):
 def test_plugins_shows_one_component(cli, name):
     out = cli(f"plugins {name}").out
     assert all(text in out for text in ("n_atoms", "256", "Aharon", "one of approximate, exact"))
+
+
+def test_where_keeps_only_the_named_values(cli):
+    assert cli(f"{QUICK} --json --where expression=happy,sad").json["n_images"] == 6 * 4
+    assert "Did you mean 'happy'" in cli(f"{QUICK} --where expression=hapy").refusal
+    assert "Unknown attribute" in cli(f"{QUICK} --where mood=happy").refusal
+
+
+def test_a_coding_rule_reports_each_probes_sci(cli):
+    sci = cli("run --method dt-src --set dataset.people=6 --json").json["measures"]["sci"]
+    assert len(sci["probes"]) == 36
+    assert 0 <= min(sci["probes"]) < sci["mean"] < max(sci["probes"]) <= 1

@@ -64,3 +64,39 @@ def test_a_described_pipeline_builds_again():
 def test_refusals(parts, message):
     with pytest.raises(FaceplugError, match=message):
         compose(**parts)
+
+
+def test_a_flag_fills_every_open_slot_that_can_take_it():
+    def coders(**parts):
+        pipeline = compose(feature="dct-bow", **parts)
+        return pipeline.feature.coder, pipeline.classifier.coder
+
+    patch, face = coders(classifier="src", coder="ormp")
+    assert (patch, face) == (create("coder", "ormp", sparsity=4), create("coder", "ormp", sparsity=30))
+    assert [coder.name for coder in coders(classifier="ibomp", coder="ormp")] == ["ormp", "ibomp"]
+    assert [coder.name for coder in coders(classifier="src", coder="bomp")] == ["omp", "bomp"]
+    assert [coder.name for coder in coders(classifier="rsc", coder="ormp")] == ["ormp", "lasso"]
+    assert [coder.penalty for coder in coders(classifier="src", coder="lasso")] == [1.0, 5e-4]
+
+
+def test_lc_ksvd_has_a_coder_of_its_own_and_drives_any_learner():
+    rule = compose("lc-ksvd2").classifier
+    assert (rule.coder.name, rule.learner.coder.name, rule.learner.learner.coder.name) == ("ormp", "omp", "omp")
+    rule = compose("lc-ksvd2", learner="mod", coder="lasso").classifier
+    assert (rule.learner.name, rule.learner.learner.name, rule.learner.learner.iterations) == ("lc-ksvd2", "mod", 50)
+    assert rule.coder == rule.learner.coder == rule.learner.starter.coder == create("coder", "lasso")
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ({"method": "rsc", "coder": "omp"}, "does not give weighted coding. These would fit: elastic-net, lasso"),
+        ({"method": "src", "learner": "ksvd"}, "does not give labelled atoms. These would fit: .*metaface"),
+        ({"method": "dct-sparse", "coder": "bomp"}, "it needs labelled atoms.* would fit: .*omp"),
+        ({"method": "ibomp", "settings": {"classifier.coder": "omp"}}, "fixed to ibomp"),
+        ({"method": "lc-ksvd2", "settings": {"classifier.learner": "fddl"}}, "linear classifier.*d-ksvd"),
+    ],
+)
+def test_a_misfit_says_what_would_fit(parts, message):
+    with pytest.raises(FaceplugError, match=message):
+        compose(**parts)

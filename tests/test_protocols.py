@@ -107,3 +107,23 @@ def test_fitting_sees_no_test_image(monkeypatch):
     result = faceplug.evaluate(pipeline, dataset_options={"people": 3}, protocol="kfold:2")
     for images, trial in zip(seen, result.trials, strict=True):
         assert np.array_equal(images, np.array(result.data.frames)[trial.split.train])
+
+
+def test_the_reference_protocol_keeps_one_image_apart_for_matching(monkeypatch):
+    pipeline, seen = faceplug.compose(feature="pixels", classifier="nearest"), []
+    fit = type(pipeline.classifier).fit
+    monkeypatch.setattr(type(pipeline.feature), "fit", lambda _, images, *rest: seen.append(images) or {})
+    monkeypatch.setattr(type(pipeline.classifier), "fit", lambda *args: seen.append(args[1]) or fit(*args))
+    result = faceplug.evaluate(pipeline, dataset_options={"people": 3}, protocol="reference:4")
+    images, references = seen
+    assert references.labels.tolist() == [0, 1, 2]
+    assert np.array_equal(references.background, images.reshape(12, -1))
+    assert len(np.unique(np.vstack([references.vectors, references.background]), axis=0)) == 15
+    assert len(result.trials[0].split.test) == 3 * 7
+
+
+def test_one_image_of_each_person_and_expression_tests():
+    data = framed("expression")
+    (split,) = splits("one-per-cell", data)
+    cells = [tuple(data.faces.samples[at].attributes.values()) for at in split.test]
+    assert len(cells) == len(set(cells)) == 4 * 3

@@ -11,12 +11,13 @@ from faceplug.components.base import Component, Trait
 from faceplug.components.citation import Citation
 from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.coder import Coder
+from faceplug.components.coding_classifier import CodingClassifier, rule_coder, rule_learner
 from faceplug.components.dataset import Dataset
 from faceplug.components.feature import Feature, size_option
 from faceplug.components.learner import Learner, Lesson
 from faceplug.components.method import Method
 from faceplug.components.options import Size, option
-from faceplug.components.preprocessor import Preprocessor
+from faceplug.components.preprocessor import Box, Cropper, Preprocessor
 from faceplug.components.slots import describe, slot, use
 from faceplug.data.faces import FaceSet, Partition, Sample, Skipped
 from faceplug.data.images import read_image, to_bytes
@@ -44,11 +45,14 @@ else:
 
 
 __all__ = [
+    "Box",
     "Citation",
     "Classifier",
     "Coder",
     "Codes",
+    "CodingClassifier",
     "Component",
+    "Cropper",
     "Dataset",
     "Decision",
     "Dictionary",
@@ -84,6 +88,8 @@ __all__ = [
     "option",
     "pack_codes",
     "read_image",
+    "rule_coder",
+    "rule_learner",
     "size_option",
     "slot",
     "split_seed",

@@ -59,6 +59,13 @@ class Dictionary:
         return int(self.atoms.shape[1])
 
     @property
+    def atom_classes(self) -> Ints:
+        """`labels`, for code that cannot do without them."""
+        if self.labels is None:
+            raise FaceplugError("This needs labelled atoms: Dictionary(atoms, labels).")
+        return self.labels
+
+    @property
     def gram_fits(self) -> bool:
         """Whether `gram` is small enough to keep. If not, a coder must work without it."""
         return len(self) <= MAX_GRAM_ATOMS

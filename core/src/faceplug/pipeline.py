@@ -10,7 +10,7 @@ from faceplug.components.base import Component
 from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.feature import Feature
 from faceplug.components.options import Size
-from faceplug.components.preprocessor import Preprocessor
+from faceplug.components.preprocessor import Cropper, Preprocessor
 from faceplug.components.slots import slot
 from faceplug.data.frames import Framing, is_grey, stack, typical_size
 from faceplug.errors import FaceplugError
@@ -44,21 +44,31 @@ class Pipeline(Component):
     @property
     def framing(self) -> Framing:
         """How an image becomes a frame, which is what `fit` and `Model.decide` take."""
-        return Framing(self.feature.size, self.feature.colour)
+        croppers = tuple(step for step in self.preprocess if isinstance(step, Cropper))
+        return Framing(self.feature.size, self.feature.colour, croppers)
 
-    def fit(self, frames: Sequence[Floats], labels: Ints, seed: int) -> "Model":
-        """Fit on training frames and their class numbers, which run from 0 without a gap."""
+    def fit(self, frames: Sequence[Floats], labels: Ints, seed: int, references: Ints | None = None) -> "Model":
+        """Fit on training frames and their class numbers, which run from 0 without a gap.
+
+        `references` are positions in `frames`. If given, only those are matched against, and only
+        the others fit the feature.
+        """
         if self.feature.colour and all(map(is_grey, frames)):
             raise FaceplugError(f"The feature {self.feature.name} needs colour, but every training image is grey.")
         size = self.feature.size or typical_size(frames)
         images = self.prepare(frames, size)
+        matched, background = (
+            (slice(None),) * 2 if references is None else (references, np.delete(np.arange(len(frames)), references))
+        )
         with stage("fit feature"):
-            feature_state = self.feature.fit(images, labels, split_seed(seed, "feature"))
+            feature_state = self.feature.fit(images[background], labels[background], split_seed(seed, "feature"))
         with stage("extract"):
             vectors = self.feature.transform(feature_state, images)
         with stage("fit classifier"):
-            references = References(vectors, labels, self.feature.parts(feature_state))
-            classifier_state = self.classifier.fit(references, split_seed(seed, "classifier"))
+            known = References(
+                vectors[matched], labels[matched], self.feature.parts(feature_state), vectors[background]
+            )
+            classifier_state = self.classifier.fit(known, split_seed(seed, "classifier"))
         return Model(self, size, feature_state, classifier_state)
 
     def prepare(self, frames: Sequence[Floats], size: Size) -> Images:
@@ -66,7 +76,8 @@ class Pipeline(Component):
         with stage("preprocess"):
             images = stack(frames, size, self.feature.colour)
             for step in self.preprocess:
-                images = map_rows(step.apply, images, 64, step.name)
+                if not isinstance(step, Cropper):
+                    images = map_rows(step.apply, images, 64, step.name)
             return images
 
 

@@ -34,8 +34,16 @@ Dataset = Annotated[
 ]
 Label = Annotated[str, _data("--label", "ATTRIBUTE", "What to recognise, such as person or expression.")]
 Protocol = Annotated[
-    str, _data("--protocol", "PROTOCOL", "first:N, random:N, random:SHARE, kfold:K, leave-one-out or leave-person-out.")
+    str,
+    _data(
+        "--protocol",
+        "PROTOCOL",
+        "first:N, random:N, random:SHARE, kfold:K, leave-one-out, leave-person-out, "
+        "reference:N, one-per-cell, or the data set's own.",
+    ),
 ]
+Where = Annotated[list[str] | None, _data("--where", "ATTRIBUTE=V1,V2", "Keep only the images with these values.")]
+Corrupt = Annotated[str | None, _data("--corrupt", "KIND:SHARE", "Damage the test images: noise:0.5 or block:0.3.")]
 Repeats = Annotated[int, _data("--repeats", "N", "How often to run the protocol.", min=1)]
 Seed = Annotated[int, _data("--seed", "N", "The source of all randomness.", min=0)]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Threads. Default: one for each core.")]

@@ -9,7 +9,7 @@ from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, say
 from faceplug.components.method import Method
 from faceplug.components.options import describe_type, plain_option
-from faceplug.components.slots import Spec
+from faceplug.components.slots import NOT_OPTIONS, Spec
 from faceplug.errors import FaceplugError, unknown
 from faceplug.plugins.hooks import KINDS
 from faceplug.plugins.registry import Entry, installed
@@ -85,7 +85,7 @@ def _method_parts(method: Method) -> list[dict[str, Any]]:
 def _spec_text(spec: Spec | Any) -> str:
     if not isinstance(spec, dict):
         return str(spec)
-    options = [f"{key}={_spec_text(value)}" for key, value in spec.items() if key not in ("name", "install")]
+    options = [f"{key}={_spec_text(value)}" for key, value in spec.items() if key not in NOT_OPTIONS]
     return f"{spec.get('name', '')}({', '.join(options)})" if options else str(spec["name"])
 
 

@@ -21,6 +21,8 @@ def run(
     dataset: flags.Dataset = None,
     label: flags.Label = "person",
     protocol: flags.Protocol = "random:0.5",
+    where: flags.Where = None,
+    corrupt: flags.Corrupt = None,
     repeats: flags.Repeats = 1,
     seed: flags.Seed = 0,
     jobs: flags.Jobs = None,
@@ -47,6 +49,8 @@ def run(
             dataset_options=dataset_options,
             label=label,
             protocol=protocol,
+            where={name: values.split(",") for name, values in flags.pairs("--where", where).items()},
+            corrupt=corrupt,
             repeats=repeats,
             seed=seed,
             jobs=jobs,
@@ -66,6 +70,8 @@ def _print(result: Result) -> None:
         f"Data      {result.dataset}{kind}: {facts['n_images']} images, {facts['n_classes']} classes ({facts['label']})"
     )
     say(f"Protocol  {result.protocol}, seed {result.seed}: {facts['n_train']} train, {facts['n_test']} test")
+    if result.corrupt:
+        say(f"Corrupt   {result.corrupt}, on the test images")
     for note in _notes(result):
         say(f"Note      {note}")
     spread = (
@@ -74,6 +80,8 @@ def _print(result: Result) -> None:
         else f"standard deviation {result.deviation:.2%} over {len(result.trials)} splits; "
     )
     say("Accuracy  {:.2%} ({}95% interval {:.1%} to {:.1%})".format(result.accuracy, spread, *result.interval))
+    if result.measures:
+        say("Means     " + ", ".join(f"{name} {values.mean():.3g}" for name, values in result.measures.items()))
     stages = ", ".join(f"{name} {seconds:.2f}" for name, seconds in result.seconds.items())
     say(f"Seconds   {sum(result.seconds.values()):.2f}: {stages}")
 

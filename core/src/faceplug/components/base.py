@@ -20,6 +20,7 @@ class Trait(enum.StrEnum):
     WARM_START = "training from a given dictionary"
     WEIGHTS = "weighted coding"
     ERROR_TERM = "an error term"
+    DENSE_CODES = "room for codes that use every atom"
     PARTS = "vectors in blocks or regions"
 
 

@@ -29,11 +29,33 @@ class Coder(Component):
     def solve(self, signals: Floats, dictionary: Dictionary) -> Codes:
         """As `encode`, for signals that are finite, read-only float32 of the right dimension."""
 
+    def encode_weighted(self, signals: ArrayLike, dictionary: Dictionary, weights: ArrayLike) -> Codes:
+        """As `encode`, with each squared error times its weight (signals x dimension, 0 or more)."""
+        matrix, factors = self._checked(signals, dictionary), as_matrix(weights, "weights")
+        if factors.shape != matrix.shape or (factors < 0).any():
+            raise FaceplugError(f"The weights must be 0 or more and have the signals' shape, {matrix.shape}.")
+        return self.solve_weighted(matrix, dictionary, factors)
+
+    def encode_with_errors(self, signals: ArrayLike, dictionary: Dictionary, cost: float = 1.0) -> tuple[Codes, Floats]:
+        """Codes and sparse errors (signals x dimension), as if the identity's rows were atoms too.
+
+        An error may have either sign, and is penalised `cost` times as much as a coefficient.
+        """
+        if not cost > 0:
+            raise FaceplugError(f"The errors' cost must be more than 0, not {cost}.")
+        return self.solve_with_errors(self._checked(signals, dictionary), dictionary, cost)
+
+    def solve_weighted(self, signals: Floats, dictionary: Dictionary, weights: Floats) -> Codes:
+        """Implemented by coders that give `Trait.WEIGHTS`."""
+        raise FaceplugError(f"The coder {self.name} does not give {Trait.WEIGHTS}.")
+
+    def solve_with_errors(self, signals: Floats, dictionary: Dictionary, cost: float) -> tuple[Codes, Floats]:
+        """Implemented by coders that give `Trait.ERROR_TERM`."""
+        raise FaceplugError(f"The coder {self.name} does not give {Trait.ERROR_TERM}.")
+
     def _checked(self, signals: ArrayLike, dictionary: Dictionary) -> Floats:
         if not isinstance(dictionary, Dictionary):
             raise FaceplugError("Pass the atoms as faceplug.Dictionary(atoms).")
-        if Trait.LABELLED_ATOMS in self.needs and dictionary.labels is None:
-            raise FaceplugError(f"The coder {self.name} needs labelled atoms: Dictionary(atoms, labels).")
         matrix = as_matrix(signals, "signals")
         if matrix.shape[1] != dictionary.dimension:
             raise FaceplugError(

@@ -21,10 +21,21 @@ class Lesson:
     signals: Floats
     """Finite, read-only float32, one or more rows."""
     labels: Ints | None
-    """Each signal's class number. Never None for a learner that needs `Trait.LABELS`."""
+    """Each signal's class number, if known."""
     start: Dictionary | None
     """A dictionary to improve. Always None unless the learner gives `Trait.WARM_START`."""
     rng: np.random.Generator
+
+    @property
+    def classes(self) -> Ints:
+        """`labels`, for a learner that cannot do without them."""
+        if self.labels is None:
+            raise FaceplugError("This learner needs the signals' labels: learn(signals, labels).")
+        return self.labels
+
+    def seed(self) -> int:
+        """A fresh seed, for a learner that this one drives."""
+        return int(self.rng.integers(2**32))
 
 
 @attrs.frozen
@@ -48,8 +59,6 @@ class Learner(Component):
         matrix = as_matrix(signals, "signals")
         if not len(matrix):
             raise FaceplugError("There are no signals to learn from.")
-        if labels is None and Trait.LABELS in self.needs:
-            raise FaceplugError(f"The learner {self.name} needs the signals' labels.")
         if start is not None and Trait.WARM_START not in self.gives:
             raise FaceplugError(f"The learner {self.name} cannot start from a given dictionary.")
         classes = None if labels is None else as_labels(labels, len(matrix), "signals")

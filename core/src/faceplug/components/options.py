@@ -53,9 +53,8 @@ def plain_option(value: Any) -> Any:
 
 def describe_type(annotation: Any) -> str:
     """What an option of this type accepts, in words."""
-    origin: Any = typing.get_origin(annotation)
-    arguments = typing.get_args(annotation)
-    if origin is Literal:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if _is_literal(annotation):
         return "one of " + ", ".join(map(str, arguments))
     if origin in (typing.Union, types.UnionType):
         return " or ".join(map(describe_type, arguments))
@@ -98,10 +97,14 @@ def _converter() -> "cattrs.Converter":
         items = value.split("+") if isinstance(value, str) else value
         return tuple(converter.structure(item, typing.get_args(annotation)[0]) for item in items)
 
-    converter.register_structure_hook_func(lambda kind: typing.get_origin(kind) is Literal, literal)
+    converter.register_structure_hook_func(_is_literal, literal)
     converter.register_structure_hook_func(lambda kind: typing.get_args(kind)[1:] == (types.NoneType,), optional)
     converter.register_structure_hook_func(lambda kind: typing.get_args(kind)[1:] == (...,), several)
     return converter
+
+
+def _is_literal(annotation: Any) -> bool:
+    return getattr(annotation, "__origin__", None) is Literal
 
 
 def _whole(value: Any) -> int:

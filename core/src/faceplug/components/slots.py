@@ -1,6 +1,6 @@
 """Slots: options that hold another component, reached by name and never by import."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
 
 import attrs
@@ -11,13 +11,16 @@ from faceplug.components.options import plain_option
 Spec: TypeAlias = dict[str, Any]
 """A component as data: its `name` and any of its options, slots as specs in turn."""
 
+NOT_OPTIONS = ("name", "install", "spare")
 
-def use(name: str, *, install: str = "", **options: Any) -> Spec:
+
+def use(name: str, *, install: str = "", spare: Mapping[str, Any] | None = None, **options: Any) -> Spec:
     """Name a component, with options, as a slot's default or a method's part.
 
     `install` is what to pass to pip if it is missing; by default, the standard plugin of that name.
+    `spare` holds options that this component lacks, for a replacement that has them.
     """
-    return {"name": name, "install": install, **options}
+    return {"name": name, "install": install, "spare": dict(spare or {}), **options}
 
 
 @attrs.frozen

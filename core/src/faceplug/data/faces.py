@@ -1,10 +1,11 @@
 """What a dataset gives: samples with attributes, not yet decoded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import attrs
 
 from faceplug.data.images import ImageSource
+from faceplug.errors import unknown
 
 
 @attrs.frozen(eq=False)
@@ -45,3 +46,15 @@ class FaceSet:
     """How many files and empty folders were not samples."""
     protocols: Mapping[str, Partition] = attrs.field(factory=dict)
     synthetic: bool = False
+
+    def where(self, conditions: Mapping[str, Collection[str]]) -> "FaceSet":
+        """Only the samples that have one of the listed values for each of these attributes."""
+        samples = self.samples
+        for attribute, values in conditions.items():
+            present = {sample.attributes[attribute] for sample in self.samples if attribute in sample.attributes}
+            if not present:
+                raise unknown("attribute", attribute, {name for sample in self.samples for name in sample.attributes})
+            for value in set(values) - present:
+                raise unknown(attribute, value, present)
+            samples = [sample for sample in samples if sample.attributes.get(attribute) in values]
+        return attrs.evolve(self, samples=samples)

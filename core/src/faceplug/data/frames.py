@@ -8,7 +8,9 @@ from PIL import Image
 
 from faceplug.arrays import Floats, Images
 from faceplug.components.options import Size
+from faceplug.components.preprocessor import Cropper
 from faceplug.data.images import ImageSource, read_image
+from faceplug.data.resizing import resize, resize_bands
 
 MAX_OWN_SIDE = 512  # "their own size" must not mean twelve million dimensions
 
@@ -19,23 +21,20 @@ class Framing:
 
     size: Size | None
     colour: bool
+    croppers: tuple[Cropper, ...] = ()
 
     def read(self, source: ImageSource) -> Image.Image:
         """Decode `source`, in no more detail than a frame can use."""
-        return read_image(source, enough=max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE)
+        enough = max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE
+        return read_image(source, 3 * enough if self.croppers else enough)
 
     def frame(self, image: Image.Image) -> Floats:
+        for cropper in self.croppers:
+            image = image.crop(cropper.box(image))
         shrink = min(1, MAX_OWN_SIDE / max(image.size))
         size = self.size or Size(max(1, round(image.height * shrink)), max(1, round(image.width * shrink)))
         bands = image.convert("RGB").split() if self.colour else [image.convert("L")]
-        return _resize([band.convert("F") for band in bands], size) / np.float32(255)
-
-
-def resize(frame: Floats, size: Size) -> Floats:
-    """One frame at another size."""
-    if frame.shape[:2] == size:
-        return frame
-    return _resize([Image.fromarray(band) for band in np.moveaxis(np.atleast_3d(frame), 2, 0)], size)
+        return resize_bands([band.convert("F") for band in bands], size) / np.float32(255)
 
 
 def stack(frames: Sequence[Floats], size: Size, colour: bool) -> Images:
@@ -53,11 +52,3 @@ def typical_size(frames: Sequence[Floats]) -> Size:
 
 def is_grey(frame: Floats) -> bool:
     return frame.ndim == 2 or bool((frame == frame[..., :1]).all())
-
-
-def _resize(bands: Sequence[Image.Image], size: Size) -> Floats:
-    """Shrinking averages over boxes. Enlarging interpolates, as boxes would leave steps."""
-    enlarges = bands[0].height < size.height and bands[0].width < size.width
-    method = Image.Resampling.BILINEAR if enlarges else Image.Resampling.BOX
-    planes = [np.asarray(band.resize((size.width, size.height), method)) for band in bands]
-    return planes[0] if len(planes) == 1 else np.stack(planes, axis=-1)

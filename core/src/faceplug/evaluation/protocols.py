@@ -22,6 +22,8 @@ class Split:
 
     train: Ints
     test: Ints
+    references: Ints | None = None
+    """Positions in `train` of the only images to match against, if the protocol keeps those apart."""
 
 
 class _Dealer:
@@ -94,6 +96,28 @@ def _leave_person_out(dealer: _Dealer) -> Iterator[Split]:
     return (dealer.testing(dealer.units[people == person]) for person in dict.fromkeys(people))
 
 
+def _reference(dealer: _Dealer, count: int) -> Iterator[Split]:
+    classes = dealer.classes(count + 2)
+    split = dealer.testing(*(units[count + 1 :] for units in classes))
+    references = np.isin(dealer.units[split.train], [units[count] for units in classes])
+    yield attrs.evolve(split, references=np.flatnonzero(references))
+
+
+def _one_per_cell(dealer: _Dealer) -> Iterator[Split]:
+    cells: dict[tuple[str, str], dict[int, None]] = {}
+    for unit, person, expression in zip(
+        dealer.units, dealer.values("person"), dealer.values("expression"), strict=True
+    ):
+        cells.setdefault((person, expression), {})[unit] = None
+    tested = [dealer.rng.choice(list(units)) for units in cells.values() if len(units) > 1]
+    if not tested:
+        raise FaceplugError(
+            f"The protocol one-per-cell needs 2 or more {dealer.noun} of a person with one expression, but there "
+            "is only 1 of each. Try leave-person-out."
+        )
+    yield dealer.testing(np.array(tested))
+
+
 def _partition(dealer: _Dealer, partition: Partition) -> Iterator[Split]:
     values = dealer.values(partition.attribute)
     yield Split(np.flatnonzero(np.isin(values, partition.train)), np.flatnonzero(np.isin(values, partition.test)))
@@ -105,6 +129,8 @@ _PROTOCOLS: dict[str, tuple[Callable[..., Iterator[Split]], str, str]] = {
     "first": (_first, _COUNT, "first:N, with N training images of each class"),
     "random": (_random, rf"{_COUNT}|0?\.0*[1-9][0-9]*", "random:N with a count, or with a share such as 0.5"),
     "kfold": (_kfold, _COUNT, "kfold:K, with K folds"),
+    "reference": (_reference, _COUNT, "reference:N, with N images of each class to train on"),
+    "one-per-cell": (_one_per_cell, "", "one-per-cell, without a number"),
     "leave-one-out": (_leave_one_out, "", "leave-one-out, without a number"),
     "leave-person-out": (_leave_person_out, "", "leave-person-out, without a number"),
 }

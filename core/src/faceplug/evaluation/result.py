@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from faceplug.arrays import Ints
+from faceplug.arrays import Floats, Ints
 from faceplug.components.classifier import Decision
 from faceplug.components.slots import describe
 from faceplug.data.loading import Framed
@@ -36,6 +36,7 @@ class Result:
     dataset: str
     data: Framed
     protocol: str
+    corrupt: str | None
     seed: int
     trials: Sequence[Trial]
     seconds: dict[str, float]
@@ -63,6 +64,12 @@ class Result:
         return max(0, (share + z2 / 2 - half) / (1 + z2)), min(1, (share + z2 / 2 + half) / (1 + z2))
 
     @property
+    def measures(self) -> dict[str, Floats]:
+        """What else the rule measured, such as SCI: a value for each probe of each split."""
+        decisions = [trial.decision for trial in self.trials]
+        return {name: np.concatenate([one.measures[name] for one in decisions]) for name in decisions[0].measures}
+
+    @property
     def duplicates(self) -> int:
         """How many test images had the very pixels of a training image, in any split."""
         prints, leaked = self.data.fingerprints, set()
@@ -87,6 +94,11 @@ class Result:
             "synthetic": faces.synthetic,
             "label": self.data.label,
             "protocol": self.protocol,
+            "corrupt": self.corrupt,
+            "measures": {
+                name: {"mean": float(values.mean()), "probes": values.tolist()}
+                for name, values in self.measures.items()
+            },
             "seed": self.seed,
             "pipeline": {part: spec for part, spec in describe(self.pipeline).items() if part != "name"},
             "seconds": self.seconds,

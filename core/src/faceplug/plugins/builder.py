@@ -11,11 +11,10 @@ import attrs
 
 from faceplug.components.base import Component
 from faceplug.components.options import read_option
-from faceplug.components.slots import Slot, Spec, slots_of
+from faceplug.components.slots import NOT_OPTIONS, Slot, Spec, slots_of
 from faceplug.errors import FaceplugError, unknown
 from faceplug.plugins.registry import installed
 
-_NOT_OPTIONS = ("name", "install")
 # A slot's options, such as 4 atoms a code, describe the job and so outlive the component. A
 # feature's or a rule's options do not.
 _KINDS_THAT_KEEP_OPTIONS = ("coder", "learner")
@@ -63,9 +62,12 @@ def nest(settings: Mapping[str, Any]) -> Spec:
 def replace(kind: str, base: Spec, top: Spec) -> Spec:
     """`top` laid over `base`. If it names another component, only the options that carry over stay."""
     if "name" not in top or "name" not in base or _name(top) == _name(base):
-        return base | top
-    kept = attrs.fields_dict(_lookup(kind, top, kind)) if kind in _KINDS_THAT_KEEP_OPTIONS else {}
-    return {key: value for key, value in base.items() if key in kept} | top
+        return base | top | ({"spare": base["spare"]} if "spare" in base else {})
+    if kind not in _KINDS_THAT_KEEP_OPTIONS:
+        return top
+    spare = base.get("spare", {}) | {key: value for key, value in base.items() if key not in NOT_OPTIONS}
+    kept = {key: spare[key] for key in attrs.fields_dict(_lookup(kind, top, kind)) if key in spare}
+    return kept | top | {"spare": spare}
 
 
 class Builder:
@@ -88,7 +90,7 @@ class Builder:
         slots = slots_of(cls)
         values: Spec = {}
         for key, value in (defaults | settings).items():
-            if key not in fields and key not in _NOT_OPTIONS:
+            if key not in fields and key not in NOT_OPTIONS:
                 raise unknown(f"option of {cls.name}:", key, fields)
             if key in fields and key not in slots:
                 values[key] = read_option(value, fields[key].type, _join(path, key))

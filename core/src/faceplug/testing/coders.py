@@ -3,6 +3,7 @@
 import numpy as np
 
 from faceplug.arrays import Floats
+from faceplug.components.base import Trait
 from faceplug.components.coder import Coder
 from faceplug.dictionary import Dictionary
 from faceplug.maths import row_norms
@@ -87,6 +88,21 @@ def a_zero_signal_has_a_zero_code(coder: Coder) -> None:
     signals, dictionary = _problem()
     signals[1] = 0
     require(not _codes(coder, signals, dictionary)[1].any(), "a zero signal has a code that is not zero")
+
+
+@contract
+def gives_what_it_declares(coder: Coder) -> None:
+    """Implement solve_weighted for Trait.WEIGHTS, and solve_with_errors for Trait.ERROR_TERM."""
+    signals, dictionary = _problem()
+    spoiled, weights = signals.copy(), np.ones_like(signals)
+    spoiled[:, 0], weights[:, 0] = 5, 0
+    if Trait.WEIGHTS in coder.gives:
+        clean, ignored = (coder.encode_weighted(rows, dictionary, weights).toarray() for rows in (signals, spoiled))
+        require_close(ignored @ dictionary.atoms, clean @ dictionary.atoms, "an entry of weight 0 changes the fit")
+    if Trait.ERROR_TERM in coder.gives:
+        _, errors = coder.encode_with_errors(spoiled, dictionary)
+        require_array(errors, signals.shape, "errors")
+        require((errors[:, 0] > 3).all(), "the error term does not take up a spike")
 
 
 @contract

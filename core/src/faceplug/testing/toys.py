@@ -4,7 +4,7 @@ import numpy as np
 
 from faceplug.arrays import Floats, Images, Ints
 from faceplug.components.options import Size
-from faceplug.data.frames import resize
+from faceplug.data.resizing import resize
 from faceplug.maths import unit_rows
 
 CLASSES = 3

@@ -15,5 +15,5 @@ def test_only_the_seed_changes_a_person():
 def test_people_and_expressions_can_be_learned_but_not_trivially():
     pipeline = faceplug.compose(feature="pixels", classifier="nearest")
     assert 0.3 < faceplug.evaluate(pipeline).accuracy < 0.97
-    patches = faceplug.compose("dct-sparse", settings={"feature.learner.n_atoms": 64})
-    assert faceplug.evaluate(patches, label="expression").accuracy > 0.3
+    ridge = faceplug.compose(feature="pixels", classifier="ridge")
+    assert faceplug.evaluate(ridge, label="expression", protocol="leave-person-out").accuracy > 0.3

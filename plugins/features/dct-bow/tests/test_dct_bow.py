@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.fft import dctn
 from scipy.spatial import KDTree
+from sklearn.mixture import GaussianMixture
 
 from faceplug import create
 
@@ -44,3 +45,15 @@ def test_training_patches_are_distinct_patches_of_every_image(rng):
     assert np.isfinite(gaps).all()
     assert len(set(drawn)) == 2000
     assert set(drawn // 841) == set(range(45))
+
+
+def test_mrh_pools_the_mixtures_posteriors(rng, monkeypatch):
+    fitted, fit = [], GaussianMixture.fit
+    monkeypatch.setattr(GaussianMixture, "fit", lambda mixture, patches: fitted.append(fit(mixture, patches)))
+    feature, images = (
+        create("feature", "mrh", size="16x16", n_components=6, regions="1x1"),
+        rng.random((9, 16, 16), np.float32),
+    )
+    vectors = feature.transform(feature.fit(images, np.arange(9), 0), images)
+    expected = fitted[0].predict_proba(feature.describe(images)).reshape(9, 25, 6).mean(axis=1)
+    assert np.allclose(vectors, expected, atol=1e-4)

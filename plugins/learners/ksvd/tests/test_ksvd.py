@@ -6,13 +6,6 @@ from faceplug import Dictionary, create
 OMP = create("coder", "omp", sparsity=3)
 
 
-@pytest.fixture
-def planted(rng):
-    atoms = Dictionary(rng.normal(size=(40, 20))).atoms
-    codes = rng.permuted(np.hstack([rng.normal(size=(2000, 3)), np.zeros((2000, 37))]), axis=1)
-    return atoms, codes @ atoms + 0.01 * rng.normal(size=(2000, 20))
-
-
 def test_an_exact_round_is_the_papers_svd_sweep(planted):
     signals = planted[1][:600]
     start = Dictionary(signals[:30])
@@ -49,3 +42,10 @@ def test_dead_atoms_are_put_to_work(planted):
 def test_more_atoms_than_distinct_signals_are_still_unit(signals):
     atoms = create("learner", "ksvd", n_atoms=30).learn(signals).atoms
     assert np.allclose(np.linalg.norm(atoms, axis=1), np.ones(30))
+
+
+def test_a_round_of_mod_is_least_squares(planted):
+    signals, start = planted[1], Dictionary(planted[1][:30])
+    expected = Dictionary(np.linalg.lstsq(OMP.encode(signals, start).toarray(), signals)[0])
+    learned = create("learner", "mod", iterations=1, coder=OMP).learn(signals, start=start)
+    assert np.allclose(learned.atoms, expected.atoms, atol=1e-4)

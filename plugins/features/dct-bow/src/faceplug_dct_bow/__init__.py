@@ -2,6 +2,7 @@
 
 import faceplug
 from faceplug import use
+from faceplug_dct_bow.mixture import Mrh
 from faceplug_dct_bow.sparse import DctBow
 
 FACEPLUG_API = 1
@@ -9,7 +10,7 @@ FACEPLUG_API = 1
 
 @faceplug.hookimpl
 def faceplug_features() -> list[type[faceplug.Feature]]:
-    return [DctBow]
+    return [DctBow, Mrh]
 
 
 @faceplug.hookimpl

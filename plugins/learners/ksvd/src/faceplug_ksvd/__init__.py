@@ -1,5 +1,6 @@
-"""K-SVD: code the signals, then refit each atom together with its coefficients, and repeat."""
+"""Learners that alternate between coding the signals and refitting the atoms."""
 
+from abc import abstractmethod
 from typing import Literal
 
 import attrs
@@ -7,7 +8,7 @@ import numpy as np
 from attrs.validators import ge
 
 import faceplug
-from faceplug import Citation, Dictionary, Lesson, Trait, option, slot, use
+from faceplug import Citation, Codes, Dictionary, Floats, Lesson, Trait, option, slot, use
 from faceplug.maths import distinct_directions, reseed_unused
 
 FACEPLUG_API = 1
@@ -16,7 +17,32 @@ _POWER_STEPS = {"approximate": 1, "exact": 200}
 
 
 @attrs.frozen
-class Ksvd(faceplug.Learner):
+class Alternation(faceplug.Learner):
+    """Codes the signals and updates the atoms in turn."""
+
+    gives = frozenset({Trait.WARM_START})
+
+    n_atoms: int = option(256, "The size of the dictionary.", ge(1))
+    iterations: int = option(10, "Rounds of coding and updating.", ge(0))
+    coder: faceplug.Coder = slot("coder", use("omp"), "Codes the signals in each round.", follows_owner=True)
+
+    def train(self, lesson: Lesson) -> Dictionary:
+        signals = lesson.signals
+        dictionary = lesson.start or Dictionary(distinct_directions(signals, self.n_atoms, lesson.rng))
+        for _ in faceplug.track(range(self.iterations), self.name, self.iterations):
+            codes = self.coder.encode(signals, dictionary)
+            atoms, residuals = self.updated(signals, codes, dictionary.atoms)
+            reseed_unused(atoms, codes, residuals)
+            dictionary = Dictionary(atoms)
+        return dictionary
+
+    @abstractmethod
+    def updated(self, signals: Floats, codes: Codes, atoms: Floats) -> tuple[Floats, Floats]:
+        """New atoms for these codes, and the residuals that they leave."""
+
+
+@attrs.frozen
+class Ksvd(Alternation):
     """K-SVD: each atom becomes the best rank-one fit to what the others leave unexplained."""
 
     name = "ksvd"
@@ -28,30 +54,42 @@ class Ksvd(faceplug.Learner):
             "IEEE Transactions on Signal Processing",
         ),
     )
-    gives = frozenset({Trait.WARM_START})
 
-    n_atoms: int = option(256, "The size of the dictionary.", ge(1))
-    iterations: int = option(10, "Rounds of coding and updating.", ge(0))
     update: Literal["approximate", "exact"] = option(
         "approximate", "One power step towards each atom's singular vector, or steps until it settles."
     )
-    coder: faceplug.Coder = slot("coder", use("omp"), "Codes the signals in each round.", follows_owner=True)
 
-    def train(self, lesson: Lesson) -> Dictionary:
+    def updated(self, signals: Floats, codes: Codes, atoms: Floats) -> tuple[Floats, Floats]:
         from faceplug_ksvd.sweep import sweep
 
-        signals = lesson.signals
-        dictionary = lesson.start or Dictionary(distinct_directions(signals, self.n_atoms, lesson.rng))
-        for _ in faceplug.track(range(self.iterations), "K-SVD", self.iterations):
-            codes = self.coder.encode(signals, dictionary)
-            atoms, residuals = np.array(dictionary.atoms), signals - codes @ dictionary.atoms
-            users = codes.tocsc()
-            sweep(atoms, users.indptr, users.indices, users.data, residuals, _POWER_STEPS[self.update])
-            reseed_unused(atoms, codes, residuals)
-            dictionary = Dictionary(atoms)
-        return dictionary
+        atoms, residuals, users = atoms.copy(), signals - codes @ atoms, codes.tocsc()
+        sweep(atoms, users.indptr, users.indices, users.data, residuals, _POWER_STEPS[self.update])
+        return atoms, residuals
+
+
+@attrs.frozen
+class Mod(Alternation):
+    """The method of optimal directions: all atoms at once by least squares."""
+
+    name = "mod"
+    citations = (
+        Citation(
+            "Engan, K. and Aase, S. O. and Husøy, J. H.",
+            1999,
+            "Method of optimal directions for frame design",
+            "IEEE ICASSP",
+        ),
+    )
+
+    def updated(self, signals: Floats, codes: Codes, atoms: Floats) -> tuple[Floats, Floats]:
+        precise = codes.astype(np.float64)
+        usage = (precise.T @ precise).toarray()
+        # Solving for the change, with a trace of damping, leaves alone what the codes do not determine.
+        usage.flat[:: len(usage) + 1] += 1e-8 * usage.diagonal().max() or 1
+        atoms = (atoms + np.linalg.solve(usage, precise.T @ (signals - codes @ atoms))).astype(np.float32)
+        return atoms, signals - codes @ atoms
 
 
 @faceplug.hookimpl
 def faceplug_learners() -> list[type[faceplug.Learner]]:
-    return [Ksvd]
+    return [Ksvd, Mod]

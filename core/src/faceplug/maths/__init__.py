@@ -1,0 +1,22 @@
+"""Maths that several plugins need."""
+
+from faceplug.maths.atoms import distinct_directions, labelled_directions, refit_atoms, reseed_unused
+from faceplug.maths.classes import class_means, class_minimum, class_residuals, class_sums, concentration, one_hot
+from faceplug.maths.linear import principal_axes, ridge, row_norms, unit_rows
+
+__all__ = [
+    "class_means",
+    "class_minimum",
+    "class_residuals",
+    "class_sums",
+    "concentration",
+    "distinct_directions",
+    "labelled_directions",
+    "one_hot",
+    "principal_axes",
+    "refit_atoms",
+    "reseed_unused",
+    "ridge",
+    "row_norms",
+    "unit_rows",
+]

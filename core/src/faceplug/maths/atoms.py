@@ -1,0 +1,61 @@
+"""Steps that dictionary learners share: starting atoms, refitting them, and reviving dead ones."""
+
+import numpy as np
+
+from faceplug.arrays import Codes, Floats, Ints
+from faceplug.errors import FaceplugError
+from faceplug.maths.linear import row_norms, unit_rows
+
+ATOMS_PER_CLASS = 5
+
+
+def distinct_directions(signals: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """`count` unit atoms to start from: different signals at random, then noise if those run out."""
+    found: dict[bytes, Floats] = {}
+    for batch in np.array_split(rng.permutation(len(signals)), -(-len(signals) // count)):
+        found |= {atom.tobytes(): atom for atom in unit_rows(signals[batch]) if atom.any()}
+        if len(found) >= count:
+            break
+    noise = rng.standard_normal((max(count - len(found), 0), signals.shape[1]), np.float32)
+    return np.vstack([*list(found.values())[:count], unit_rows(noise)])
+
+
+def labelled_directions(
+    signals: Floats, labels: Ints, count: int | None, rng: np.random.Generator
+) -> tuple[Floats, Ints]:
+    """`count` starting atoms shared evenly among the classes, and their labels.
+
+    None means `ATOMS_PER_CLASS` for each class, or as many as it has signals if those are fewer.
+    """
+    classes, sizes = np.unique(labels, return_counts=True)
+    if count is None:
+        shares = np.minimum(sizes, ATOMS_PER_CLASS)
+    elif count >= len(classes):
+        shares = count // len(classes) + (np.arange(len(classes)) < count % len(classes))
+    else:
+        raise FaceplugError(f"n_atoms is {count}, too few for {len(classes)} classes.")
+    atoms = [
+        distinct_directions(signals[labels == label], share, rng) for label, share in zip(classes, shares, strict=True)
+    ]
+    return np.vstack(atoms), np.repeat(classes, shares)
+
+
+def refit_atoms(atoms: Floats, usage: Floats, pull: Floats) -> None:
+    """One pass, in place, that moves each atom to the unit vector that minimises tr(D' usage D) - 2 tr(D' pull).
+
+    For the error |Y - X D|^2, `usage` is X'X and `pull` is X'Y. An unused atom stays as it is.
+    """
+    for at in np.flatnonzero(usage.diagonal() > 0):
+        best = (pull[at] - usage[at] @ atoms) / usage[at, at] + atoms[at]
+        if norm := np.sqrt(best @ best):
+            atoms[at] = best / norm
+
+
+def reseed_unused(atoms: Floats, codes: Codes, residuals: Floats) -> None:
+    """Point the atoms that no code uses at the largest residuals, in place and not yet normalised."""
+    unused = np.flatnonzero(np.bincount(codes.indices, minlength=len(atoms)) == 0)
+    if len(unused):
+        misfit = row_norms(residuals)
+        worst = np.argsort(-misfit, kind="stable")[: len(unused)]
+        worst = worst[misfit[worst] > 0]
+        atoms[unused[: len(worst)]] = residuals[worst]

@@ -1,0 +1,69 @@
+"""Sums, residuals and other reductions by class. Classes are numbered from 0."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faceplug.arrays import Codes, Floats, Ints
+from faceplug.parallel import map_chunks
+
+if TYPE_CHECKING:
+    from faceplug.dictionary import Dictionary
+
+
+def one_hot(labels: Ints) -> Floats:
+    """Samples x classes, with a 1 at each sample's class."""
+    return (labels[:, None] == np.arange(labels.max() + 1)).astype(np.float32)
+
+
+def _membership(labels: Ints) -> Codes:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)))
+
+
+def class_means(rows: Floats, labels: Ints) -> Floats:
+    """Classes x dimension."""
+    return _membership(labels).T @ rows / np.bincount(labels).clip(1)[:, None].astype(np.float32)
+
+
+def class_sums(codes: Codes, labels: Ints) -> Floats:
+    """For each code, the sum of its values on each class's atoms."""
+    return (codes @ _membership(labels)).toarray()
+
+
+def class_minimum(values: Floats, labels: Ints) -> Floats:
+    """For each row, the least value among the columns of each class. Every class has a column."""
+    order = np.argsort(labels, kind="stable")
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    return np.minimum.reduceat(values[:, order], starts, axis=1)
+
+
+def class_residuals(signals: Floats, codes: Codes, dictionary: "Dictionary", weights: Floats | None = None) -> Floats:
+    """Signals x classes: the norm of what is left of a signal by each class's share of its code.
+
+    `weights`, signals x dimension, multiply the squared errors.
+    """
+    from faceplug.kernels.residuals import fill_class_residuals
+
+    atoms, labels = dictionary.atoms, dictionary.atom_classes
+    out = np.empty((len(signals), labels.max() + 1), np.float32)
+
+    def fill(rows: slice) -> None:
+        own = codes[rows]
+        factors = np.ones_like(signals[rows]) if weights is None else weights[rows]
+        values, targets, factors = (
+            np.array(part, np.float32, order="C") for part in (own.data, signals[rows], factors)
+        )
+        fill_class_residuals(targets, factors, own.indptr, own.indices, values, atoms, labels, out[rows])
+
+    map_chunks(fill, len(signals), 128)
+    return out
+
+
+def concentration(codes: Codes, labels: Ints) -> Floats:
+    """The sparsity concentration index (SCI): 1 if a code lies in one class, 0 if it is spread evenly or zero."""
+    shares = class_sums(abs(codes), labels)
+    classes, totals = shares.shape[1], shares.sum(axis=1)
+    largest = np.divide(shares.max(axis=1), totals, out=np.zeros_like(totals), where=totals > 0)
+    return ((classes * largest - 1) / max(classes - 1, 1)).clip(0)

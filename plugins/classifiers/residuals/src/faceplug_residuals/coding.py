@@ -1,0 +1,113 @@
+"""Rules that code a probe on all classes at once, and then compare what each class's share leaves."""
+
+import attrs
+import numpy as np
+from attrs.validators import ge, gt, lt
+
+import faceplug
+from faceplug import Citation, Codes, Dictionary, Floats, Trait, option, rule_coder, rule_learner, use
+from faceplug.maths import class_residuals, class_sums, row_norms
+
+_LASSO = use("lasso", penalty=5e-4, spare={"sparsity": 30})
+
+
+@attrs.frozen
+class Src(faceplug.CodingClassifier):
+    """Sparse-representation classification: the least class residual of a sparse code."""
+
+    name = "src"
+    citations = (
+        Citation(
+            "Wright, J. and Yang, A. Y. and Ganesh, A. and Sastry, S. S. and Ma, Y.",
+            2009,
+            "Robust face recognition via sparse representation",
+            "IEEE Transactions on Pattern Analysis and Machine Intelligence",
+        ),
+    )
+
+    coder: faceplug.Coder = rule_coder(_LASSO)
+    learner: faceplug.Learner = rule_learner(use("samples"))
+
+    def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
+        codes = self.coder.encode(signals, dictionary)
+        return -class_residuals(signals, codes, dictionary), codes
+
+
+@attrs.frozen
+class RobustSrc(Src):
+    """SRC with a sparse error term, which is taken off the probe before the classes are compared."""
+
+    name = "robust-src"
+
+    coder: faceplug.Coder = rule_coder(_LASSO, Trait.ERROR_TERM)
+    error_cost: float = option(2.0, "How much more an error is penalised than a coefficient.", gt(0))
+
+    def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
+        codes, errors = self.coder.encode_with_errors(signals, dictionary, self.error_cost)
+        return -class_residuals(signals - errors, codes, dictionary), codes
+
+
+@attrs.frozen
+class Rsc(Src):
+    """Robust sparse coding: alternate between coding and down-weighting the entries that fit worst."""
+
+    name = "rsc"
+    citations = (
+        Citation(
+            "Yang, M. and Zhang, L. and Yang, J. and Zhang, D.",
+            2011,
+            "Robust sparse coding for face recognition",
+            "IEEE Conference on Computer Vision and Pattern Recognition",
+        ),
+    )
+
+    coder: faceplug.Coder = rule_coder(_LASSO, Trait.WEIGHTS)
+    trusted: float = option(0.7, "The share of entries whose weight is above one half.", gt(0), lt(1))
+    steepness: float = option(8.0, "How sharply the weights fall: mu times delta.", gt(0))
+    passes: int = option(10, "The most times that a probe is coded.", ge(1))
+    settled: float = option(0.05, "Stop once the weights change by this share of their norm.", ge(0))
+
+    def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
+        from scipy.sparse import vstack
+
+        weights = self.weights(signals - dictionary.atoms.mean(axis=0))
+        unsettled, finished, found = np.arange(len(signals)), [], []
+        for remaining in faceplug.track(reversed(range(self.passes)), "RSC passes", self.passes):
+            used = weights[unsettled]
+            codes = self.coder.encode_weighted(signals[unsettled], dictionary, used)
+            renewed = self.weights(signals[unsettled] - codes @ dictionary.atoms)
+            again = (row_norms(renewed - used) > self.settled * row_norms(used)) & bool(remaining)
+            finished.append(unsettled[~again])
+            found.append(codes[~again])
+            unsettled = unsettled[again]
+            weights[unsettled] = renewed[again]
+        codes = vstack(found, format="csr")[np.argsort(np.concatenate(finished))]
+        return -class_residuals(signals, codes, dictionary, weights), codes
+
+    def weights(self, residuals: Floats) -> Floats:
+        """1 / (1 + exp(mu (e^2 - delta))), where delta is a quantile of e^2."""
+        squares = residuals**2
+        delta = np.quantile(squares, self.trusted, axis=1, keepdims=True).clip(1e-20)
+        return (1 / (1 + np.exp((self.steepness * (squares / delta - 1)).clip(max=30)))).astype(np.float32)
+
+
+@attrs.frozen
+class Crc(Src):
+    """Collaborative representation: the least class residual of a ridge code, over that class's code norm."""
+
+    name = "crc"
+    citations = (
+        Citation(
+            "Zhang, L. and Yang, M. and Feng, X.",
+            2011,
+            "Sparse representation or collaborative representation: which helps face recognition?",
+            "IEEE International Conference on Computer Vision",
+        ),
+    )
+
+    coder: faceplug.Coder = rule_coder(use("ridge", penalty=1e-3, spare={"sparsity": 30}))
+
+    def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
+        scores, codes = super().judge(signals, dictionary)
+        norms = np.sqrt(class_sums(codes.power(2), dictionary.atom_classes))
+        return scores / norms.clip(1e-6), codes

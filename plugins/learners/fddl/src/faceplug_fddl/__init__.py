@@ -1,0 +1,70 @@
+"""Fisher discrimination dictionary learning. With X_c the part of the codes on class c's atoms, it minimises
+
+|Y - X D|^2 + sum over c of |Y [label = c] - X_c D_c|^2
++ sparsity_weight |X|_1 + fisher_weight (within-class scatter - between-class scatter + |X|^2).
+"""
+
+import attrs
+import numpy as np
+from attrs.validators import ge, gt
+
+import faceplug
+from faceplug import Citation, Dictionary, Floats, Ints, Lesson, Trait, option
+from faceplug.maths import class_means, labelled_directions, refit_atoms
+from faceplug.parallel import products, self_products
+
+FACEPLUG_API = 1
+
+
+@attrs.frozen
+class Fddl(faceplug.Learner):
+    """FDDL: each class's atoms should explain that class and no other, and its codes should cluster."""
+
+    name = "fddl"
+    citations = (
+        Citation(
+            "Yang, M. and Zhang, L. and Feng, X. and Zhang, D.",
+            2011,
+            "Fisher discrimination dictionary learning for sparse representation",
+            "IEEE International Conference on Computer Vision",
+        ),
+    )
+    needs = frozenset({Trait.LABELS})
+    gives = frozenset({Trait.LABELLED_ATOMS})
+
+    n_atoms: int | None = option(None, "The size of the whole dictionary; none means 5 atoms for each class.", ge(1))
+    sparsity_weight: float = option(0.005, "The weight of the codes' L1 norm: lambda 1.", ge(0))
+    fisher_weight: float = option(0.05, "The weight of the Fisher criterion: lambda 2.", ge(0))
+    iterations: int = option(15, "Rounds of coding and updating.", ge(0))
+    steps: int = option(40, "Accelerated gradient steps for the codes in each round.", gt(0))
+
+    def train(self, lesson: Lesson) -> Dictionary:
+        signals, labels = lesson.signals, lesson.classes
+        atoms, atom_labels = labelled_directions(signals, labels, self.n_atoms, lesson.rng)
+        codes = np.zeros((len(signals), len(atoms)), np.float32)
+        for _ in faceplug.track(range(self.iterations), self.name, self.iterations):
+            codes = self.improve(signals, labels, atoms, atom_labels, codes)
+        return Dictionary(atoms, atom_labels)
+
+    def improve(self, signals: Floats, labels: Ints, atoms: Floats, atom_labels: Ints, codes: Floats) -> Floats:
+        """One round: returns better codes, by FISTA, and refits the atoms in place.
+
+        The class terms repeat the first term within each class, so they double its sums there.
+        """
+        pairs = np.float32(1) + (atom_labels[:, None] == atom_labels)
+        own = np.float32(1) + (labels[:, None] == atom_labels)
+        curvature, pull = 2 * pairs * self_products(atoms), 2 * own * products(signals, atoms)
+        step = 1 / float(abs(curvature).sum(axis=1).max() + 4 * self.fisher_weight + 1e-12)
+        ahead, threshold = codes, step * self.sparsity_weight
+        for count in range(self.steps):
+            fisher = 4 * (ahead - class_means(ahead, labels)[labels]) + 2 * ahead.mean(axis=0)
+            moved = ahead - step * (products(ahead, curvature) - pull + self.fisher_weight * fisher)
+            previous, codes = codes, moved - moved.clip(-threshold, threshold)
+            ahead = codes + count / (count + 3) * (codes - previous)
+        refit_atoms(atoms, pairs * self_products(codes.T), products((own * codes).T, signals.T))
+        return codes
+
+
+@faceplug.hookimpl
+def faceplug_learners() -> list[type[faceplug.Learner]]:
+    return [Fddl]

@@ -1,0 +1,59 @@
+"""Online dictionary learning: the atoms are refitted after each small batch, from running sums."""
+
+import attrs
+import numpy as np
+from attrs.validators import ge
+
+import faceplug
+from faceplug import Citation, Dictionary, Lesson, Trait, option, slot, use
+from faceplug.maths import distinct_directions, refit_atoms, reseed_unused
+
+FACEPLUG_API = 1
+
+
+@attrs.frozen
+class Online(faceplug.Learner):
+    """Online dictionary learning, by block coordinate descent on running sums of small batches."""
+
+    name = "online"
+    citations = (
+        Citation(
+            "Mairal, J. and Bach, F. and Ponce, J. and Sapiro, G.",
+            2010,
+            "Online learning for matrix factorization and sparse coding",
+            "Journal of Machine Learning Research",
+        ),
+    )
+    gives = frozenset({Trait.WARM_START})
+
+    n_atoms: int = option(256, "The size of the dictionary.", ge(1))
+    iterations: int = option(10, "Passes over the signals.", ge(0))
+    batch_size: int = option(256, "The fewest signals in a batch; there are at least four for each atom.", ge(1))
+    coder: faceplug.Coder = slot("coder", use("lasso", penalty=0.1), "Codes each batch.", follows_owner=True)
+
+    def train(self, lesson: Lesson) -> Dictionary:
+        from scipy.sparse import vstack
+
+        signals = lesson.signals
+        atoms = np.array(
+            (lesson.start or Dictionary(distinct_directions(signals, self.n_atoms, lesson.rng))).atoms, float
+        )
+        usage, pull = np.zeros((len(atoms), len(atoms))), np.zeros(atoms.shape)
+        batches = max(1, len(signals) // max(self.batch_size, 4 * len(atoms)))
+        for done in faceplug.track(range(self.iterations), self.name, self.iterations):
+            order, seen = lesson.rng.permutation(len(signals)), []
+            for step, rows in enumerate(np.array_split(order, batches), start=done * batches + 1):
+                codes = self.coder.encode(signals[rows], Dictionary(atoms)).astype(np.float64)
+                kept = (1 - 1 / step) ** 10  # early codes, made with poor atoms, fade
+                usage = kept * usage + (codes.T @ codes).toarray()
+                pull = kept * pull + codes.T @ signals[rows]
+                refit_atoms(atoms, usage, pull)
+                seen.append(codes)
+            codes = vstack(seen, format="csr")
+            reseed_unused(atoms, codes, signals[order] - codes @ atoms)
+        return Dictionary(atoms)
+
+
+@faceplug.hookimpl
+def faceplug_learners() -> list[type[faceplug.Learner]]:
+    return [Online]

@@ -1,0 +1,62 @@
+"""Finds faces in photos, and leaves alone the images that are a face already."""
+
+import attrs
+import numpy as np
+from attrs.validators import gt
+from PIL import Image
+
+import faceplug
+from faceplug import Box, option
+
+FACEPLUG_API = 1
+
+# A sure face has this many of the cascade's votes. With no such face, a large one may have fewer.
+_SURE, _LIKELY = 10, 3
+_LARGE = 0.25  # of the image's shorter side
+_FILLING = 0.41  # a face that covers this share of an image makes it a crop
+_LARGEST_CROP = 350  # pixels: up to this size, an upright image may be a crop in which the cascade sees nothing
+
+
+@attrs.frozen
+class FaceCrop(faceplug.Cropper):
+    """Crops to the largest frontal face, found by scikit-image's LBP cascade."""
+
+    name = "face-crop"
+
+    smallest: float = option(0.08, "The smallest face to look for, as a share of the image's shorter side.", gt(0.01))
+    width: float = option(1.1, "The crop's width, in widths of the cascade's square.", gt(0))
+    height: float = option(1.4, "The crop's height, likewise.", gt(0))
+
+    def locate(self, image: Image.Image) -> list[Box]:
+        from faceplug_face_crop.cascade import find_faces
+
+        grey, whole = image.convert("L"), [Box(0, 0, *image.size)]
+        crop_shaped = max(image.size) <= _LARGEST_CROP and 0.95 <= image.height / image.width <= 1.8
+        candidates = find_faces(grey, max(self.smallest, _LARGE) if crop_shaped else self.smallest)
+        faces = sorted((face for face in candidates if face.votes >= _SURE), key=lambda face: -face.side)
+        if not faces and crop_shaped:
+            # The cascade misses many crops, so a miss must frame an image as a hit does: whole.
+            return whole if _is_picture(grey) else []
+        faces = faces or [
+            face for face in candidates[:1] if face.votes >= _LIKELY and face.side >= _LARGE * min(image.size)
+        ]
+        if faces and faces[0].side ** 2 > _FILLING * image.width * image.height:
+            return whole
+        return [self._framed(face.x, face.y, face.side, image) for face in faces]
+
+    def _framed(self, x: float, y: float, side: float, image: Image.Image) -> Box:
+        """The head round a face, from the hair to the chin, as face databases crop it."""
+        across, down, y = self.width * side / 2, self.height * side / 2, y - 0.05 * self.height * side
+        edges = np.clip([x - across, y - down, x + across + 1, y + down + 1], 0, image.size * 2)
+        return Box(*map(int, edges))
+
+
+def _is_picture(grey: Image.Image) -> bool:
+    """Neither blank nor noise: it varies, and far less between neighbours than overall."""
+    pixels = np.asarray(grey.resize(np.minimum(grey.size, 32).tolist(), Image.Resampling.BOX), float)
+    return min(pixels.shape) > 1 and bool(np.mean(np.diff(pixels) ** 2) < pixels.var())
+
+
+@faceplug.hookimpl
+def faceplug_preprocessors() -> list[type[faceplug.Preprocessor]]:
+    return [FaceCrop]
