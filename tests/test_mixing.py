@@ -74,7 +74,7 @@ def test_each_combination_runs_or_says_what_would_fit(rule):
             else:
                 accuracies.append(outcome)
     assert len(accuracies) >= len(FEATURES)
-    assert np.mean(accuracies) > 0.9
+    assert np.median(accuracies) == 1
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -1,6 +1,6 @@
 """The one way for the data: images, preprocessors, feature, classifier, scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -53,23 +53,30 @@ class Pipeline(Component):
         `references` are positions in `frames`. If given, only those are matched against, and only
         the others fit the feature.
         """
+        extractor, known = self.fit_feature(frames, labels, seed, references)
+        return Model(extractor, self.fit_classifier(known, seed))
+
+    def fit_feature(
+        self, frames: Sequence[Floats], labels: Ints, seed: int, references: Ints | None = None
+    ) -> tuple["Extractor", References]:
+        """The first half of `fit`: the fitted feature, and the frames as its vectors."""
         if self.feature.colour and all(map(is_grey, frames)):
             raise FaceplugError(f"The feature {self.feature.name} needs colour, but every training image is grey.")
         size = self.feature.size or typical_size(frames)
         images = self.prepare(frames, size)
-        matched, background = (
-            (slice(None),) * 2 if references is None else (references, np.delete(np.arange(len(frames)), references))
-        )
+        matched = slice(None) if references is None else references
+        background = slice(None) if references is None else np.delete(np.arange(len(frames)), references)
         with stage("fit feature"):
-            feature_state = self.feature.fit(images[background], labels[background], split_seed(seed, "feature"))
+            state = self.feature.fit(images[background], labels[background], split_seed(seed, "feature"))
         with stage("extract"):
-            vectors = self.feature.transform(feature_state, images)
+            vectors = self.feature.transform(state, images)
+        known = References(vectors[matched], labels[matched], self.feature.parts(state), vectors[background])
+        return Extractor(self, size, state), known
+
+    def fit_classifier(self, known: References, seed: int) -> State:
+        """The second half of `fit`."""
         with stage("fit classifier"):
-            known = References(
-                vectors[matched], labels[matched], self.feature.parts(feature_state), vectors[background]
-            )
-            classifier_state = self.classifier.fit(known, split_seed(seed, "classifier"))
-        return Model(self, size, feature_state, classifier_state)
+            return self.classifier.fit(known, split_seed(seed, "classifier"))
 
     def prepare(self, frames: Sequence[Floats], size: Size) -> Images:
         """The frames as one batch of images, preprocessed."""
@@ -80,31 +87,48 @@ class Pipeline(Component):
                     images = map_rows(step.apply, images, 64, step.name)
             return images
 
+    def decide(self, state: State, batches: Iterable[Floats]) -> Decision:
+        """The fitted classifier's answers for one or more batches of vectors, joined."""
+        decisions = []
+        for vectors in batches:
+            with stage("classify"):
+                decisions.append(self.classifier.decide(state, vectors))
+        scores = np.concatenate([decision.scores for decision in decisions])
+        if not np.isfinite(scores).all():
+            raise FaceplugError(f"The classifier {self.classifier.name} gave NaN or infinite scores.")
+        names = decisions[0].measures
+        return Decision(scores, {name: np.concatenate([one.measures[name] for one in decisions]) for name in names})
+
+
+@attrs.frozen(eq=False)
+class Extractor:
+    """A pipeline's preprocessors and fitted feature: frames to vectors."""
+
+    pipeline: Pipeline
+    size: Size
+    state: State
+
+    def batches(self, frames: Sequence[Floats]) -> Iterator[Floats]:
+        """The frames' vectors, a bounded number at a time. There is always one batch, if only an empty one."""
+        starts = range(0, max(len(frames), 1), _PROBES_AT_ONCE)
+        for start in track(starts, "Probes", len(starts)):
+            images = self.pipeline.prepare(frames[start : start + _PROBES_AT_ONCE], self.size)
+            with stage("extract"):
+                vectors = self.pipeline.feature.transform(self.state, images)
+            yield vectors
+
 
 @attrs.frozen(eq=False)
 class Model:
     """A fitted pipeline."""
 
-    pipeline: Pipeline
-    size: Size
-    feature_state: State
+    extractor: Extractor
     classifier_state: State
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.extractor.pipeline
 
     def decide(self, frames: Sequence[Floats]) -> Decision:
         """Score each frame against each class."""
-        starts = range(0, max(len(frames), 1), _PROBES_AT_ONCE)
-        batches = [self._decide(frames[at : at + _PROBES_AT_ONCE]) for at in track(starts, "Probes", len(starts))]
-        return Decision(
-            np.concatenate([batch.scores for batch in batches]),
-            {name: np.concatenate([batch.measures[name] for batch in batches]) for name in batches[0].measures},
-        )
-
-    def _decide(self, frames: Sequence[Floats]) -> Decision:
-        images = self.pipeline.prepare(frames, self.size)
-        with stage("extract"):
-            vectors = self.pipeline.feature.transform(self.feature_state, images)
-        with stage("classify"):
-            decision = self.pipeline.classifier.decide(self.classifier_state, vectors)
-        if not np.isfinite(decision.scores).all():
-            raise FaceplugError(f"The classifier {self.pipeline.classifier.name} gave NaN or infinite scores.")
-        return decision
+        return self.pipeline.decide(self.classifier_state, self.extractor.batches(frames))

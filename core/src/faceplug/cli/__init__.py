@@ -7,6 +7,7 @@ import warnings
 import typer
 from PIL import Image
 
+from faceplug.cli import authoring, galleries
 from faceplug.cli.plugins import plugins
 from faceplug.cli.run import run
 from faceplug.cli.terminal import complain
@@ -16,7 +17,9 @@ app = typer.Typer(
     help="Face recognition by sparse representation.", no_args_is_help=True, pretty_exceptions_enable=False
 )
 app.command()(run)
+app.add_typer(galleries.commands)
 app.command()(plugins)
+app.add_typer(authoring.commands)
 
 
 def main() -> None:

@@ -1,15 +1,25 @@
 """The flags that commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from faceplug.errors import FaceplugError
+from faceplug.plugins.registry import installed
 
 
-def _pipeline(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Pipeline")
+def names_of(*kinds: str) -> Callable[[str], list[str]]:
+    """For shell completion: the installed names of these kinds that start as typed. It imports no plugin."""
+    return lambda incomplete: [
+        name for kind in kinds for name in installed().names(kind) if name.startswith(incomplete)
+    ]
+
+
+def _pipeline(flag: str, metavar: str, help: str, kind: str = "") -> Any:
+    completion = names_of(kind or flag.removeprefix("--")) if metavar == "NAME" else None
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Pipeline", autocompletion=completion)
 
 
 def _data(flag: str, metavar: str, help: str, **more: Any) -> Any:
@@ -17,7 +27,9 @@ def _data(flag: str, metavar: str, help: str, **more: Any) -> Any:
 
 
 Method = Annotated[str | None, _pipeline("--method", "NAME", "A complete pipeline, which other flags override.")]
-Preprocess = Annotated[list[str] | None, _pipeline("--preprocess", "NAME", "A preprocessor; repeat for several.")]
+Preprocess = Annotated[
+    list[str] | None, _pipeline("--preprocess", "NAME", "A preprocessor; repeat for several.", "preprocessor")
+]
 Feature = Annotated[str | None, _pipeline("--feature", "NAME", "What describes each image.")]
 Coder = Annotated[str | None, _pipeline("--coder", "NAME", "The coder for every open slot that can take it.")]
 Learner = Annotated[str | None, _pipeline("--learner", "NAME", "The learner for every open slot that can take it.")]
@@ -26,6 +38,7 @@ Settings = Annotated[
     list[str] | None,
     _pipeline("--set", "PATH=VALUE", "An option, as in feature.size=24x21. `faceplug plugins NAME` lists them."),
 ]
+Plugins = Annotated[list[Path] | None, _pipeline("--plugin", "FILE.py", "A loose plugin file to run and use.")]
 Dataset = Annotated[
     str | None,
     _data(
@@ -59,3 +72,8 @@ def pairs(flag: str, texts: Iterable[str] | None) -> dict[str, str]:
             raise FaceplugError(f"{flag} takes NAME=VALUE, not {text!r}.")
         found[name.strip()] = value.strip()
     return found
+
+
+def load_plugins(files: Iterable[Path] | None) -> None:
+    for file in files or ():
+        installed().add_file(file)

@@ -18,6 +18,7 @@ def run(
     learner: flags.Learner = None,
     classifier: flags.Classifier = None,
     settings: flags.Settings = None,
+    plugins: flags.Plugins = None,
     dataset: flags.Dataset = None,
     label: flags.Label = "person",
     protocol: flags.Protocol = "random:0.5",
@@ -29,6 +30,7 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Measure one pipeline on one data set."""
+    flags.load_plugins(plugins)
     values = flags.pairs("--set", settings)
     dataset_options = {
         path.removeprefix("dataset."): values.pop(path) for path in list(values) if path.startswith("dataset.")

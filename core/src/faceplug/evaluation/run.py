@@ -66,5 +66,7 @@ def run_trial(pipeline: Pipeline, data: Framed, split: Split, seed: int, corrupt
     model = pipeline.fit([data.frames[at] for at in split.train], data.labels[split.train], seed, split.references)
     probes = [data.frames[at] for at in split.test]
     if corruption:
-        probes = list(corruption.apply(stack(probes, model.size, pipeline.feature.colour), split_seed(seed, "corrupt")))
+        probes = list(
+            corruption.apply(stack(probes, model.extractor.size, pipeline.feature.colour), split_seed(seed, "corrupt"))
+        )
     return Trial(split, data.labels[split.test], model.decide(probes))

@@ -1,9 +1,14 @@
 """The lazy registry: entry points give the names, and a module is imported when its name is used."""
 
 import functools
+import hashlib
 import importlib
+import os
+import sys
+import types
 from collections.abc import Iterable
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -21,25 +26,32 @@ class Entry:
     name: str
     module: str
     distribution: str
+    version: str = ""
 
     def load(self) -> Any:
         """The component class or method that this entry names."""
         try:
             if self.kind not in hooks.KINDS:
                 raise unknown("kind", self.kind, hooks.KINDS)
-            offers = getattr(_register(self.module).hook, f"faceplug_{self.kind}s")()
-            found = [item for offer in offers for item in offer if item.name == self.name]
+            found = [item for item in _offers(self.module, self.kind) if item.name == self.name]
             if not found:
                 raise FaceplugError(f"its hook faceplug_{self.kind}s offers nothing of that name")
             base = hooks.KINDS[self.kind]
             if not issubclass(found[0] if isinstance(found[0], type) else type(found[0]), base):
                 raise FaceplugError(f"it is not a faceplug.{base.__name__}")
         except (Exception, SystemExit) as error:
-            cause = error if isinstance(error, FaceplugError) else f"{type(error).__name__}: {error}"
             raise FaceplugError(
-                f"The {self.kind} {self.name} from {self.distribution} cannot be loaded: {cause}"
+                f"The {self.kind} {self.name} from {self.distribution} cannot be loaded: {_cause(error)}"
             ) from error
         return found[0]
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, FaceplugError) else f"{type(error).__name__}: {error}"
+
+
+def _offers(module_name: str, kind: str) -> list[Any]:
+    return [item for offer in getattr(_register(module_name).hook, f"faceplug_{kind}s")() for item in offer]
 
 
 @functools.cache
@@ -69,6 +81,29 @@ class Registry:
             if first != entry:
                 self.overlapping |= {first.distribution, entry.distribution}
         self.entries = list(distinct.values())
+
+    def add_file(self, path: str | os.PathLike[str]) -> None:
+        """Offer what one loose Python file implements, as if it were installed. This runs the file."""
+        file = Path(path).expanduser()
+        try:
+            module_name = f"faceplug_file_{hashlib.sha256(source := file.read_bytes()).hexdigest()[:16]}"
+            if module_name not in sys.modules:
+                module = sys.modules[module_name] = types.ModuleType(module_name)
+                # A loose file is written for the faceplug at hand, so it need not state a version.
+                vars(module).update(__file__=str(file), FACEPLUG_API=hooks.API_VERSION)
+                exec(compile(source, file, "exec"), vars(module))
+            offered = [(kind, item.name) for kind in hooks.KINDS for item in _offers(module_name, kind)]
+        except (Exception, SystemExit) as error:
+            if file.is_file():
+                sys.modules.pop(module_name, None)
+            raise FaceplugError(f"The plugin {file} cannot be loaded: {_cause(error)}") from error
+        if not offered:
+            raise FaceplugError(f"{file} offers nothing: it needs a @faceplug.hookimpl such as faceplug_coders.")
+        # An edited file replaces its earlier self.
+        self.entries = [
+            entry for entry in self.entries if entry.module != module_name and entry.distribution != str(file)
+        ]
+        self.entries += [Entry(kind, name, module_name, str(file)) for kind, name in offered]
 
     def names(self, kind: str) -> list[str]:
         return sorted({entry.name for entry in self.entries if entry.kind == kind})
@@ -111,7 +146,7 @@ def installed() -> Registry:
     """The registry of this Python environment."""
     points = metadata.entry_points(group="faceplug")
     # Reading a distribution's name parses its whole README, so read each once.
-    owners = {dist: dist.name for dist in {point.dist for point in points} if dist}
+    owners = {dist: (dist.name, dist.version) for dist in {point.dist for point in points} if dist}
     return Registry(
-        Entry(*point.name.partition(".")[::2], point.module, owners[point.dist]) for point in points if point.dist
+        Entry(*point.name.partition(".")[::2], point.module, *owners[point.dist]) for point in points if point.dist
     )
