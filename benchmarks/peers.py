@@ -34,9 +34,9 @@ class Race(NamedTuple):
 def images(path: Path, size: str, protocol: str):
     """Training images and labels, then test images and labels."""
     framing = faceplug.compose(feature={"name": "pixels", "size": size}, classifier="nearest").framing
-    data = load(faceplug.open_dataset(path)[1], framing)
+    data = load(faceplug.open_dataset(path)[1], [framing])
     (split,) = Protocol(protocol, {}).splits(data, seed=0)
-    frames = np.array(data.frames)
+    frames = np.array(data.frames[framing])
     return frames[split.train], data.labels[split.train], frames[split.test], data.labels[split.test]
 
 

@@ -18,7 +18,7 @@ CASES = [
 
 @pytest.mark.parametrize(("entry", "check"), CASES)
 def test_installed(entry, check):
-    check(entry.load() if entry.kind == "method" else faceplug.create(entry.kind, entry.name))
+    check(entry.load() if entry.kind in ("method", "experiment") else faceplug.create(entry.kind, entry.name))
 
 
 def broken(kind, name, **methods):

@@ -25,7 +25,7 @@ def test_probes_alone_are_damaged_after_the_resize_and_before_the_relighting(mon
     monkeypatch.setattr(type(pipeline.preprocess[0]), "apply", lambda _, images: seen.append(images) or images)
     result = faceplug.evaluate(pipeline, dataset_options={"people": 2}, protocol="first:5", corrupt="noise:0.5")
     train, test = (next(batch for batch in seen if len(batch) == count) for count in (10, 14))
-    frames, split = np.array(result.data.frames), result.trials[0].split
+    frames, split = np.array(result.data.frames[pipeline.framing]), result.trials[0].split
     assert np.array_equal(train, frames[split.train])
     assert np.mean(test != frames[split.test]) == pytest.approx(0.5, abs=0.001)
 

@@ -21,7 +21,7 @@ def framed(label="person", frames=1, shuffle=False):
         for shot in range(6 + person)
         for frame in range(frames)
     ]
-    return load(FaceSet(samples[::-1] if shuffle else samples), Framing(Size(2, 2), False), label)
+    return load(FaceSet(samples[::-1] if shuffle else samples), [Framing(Size(2, 2), False)], label)
 
 
 def splits(text, data, seed=0):
@@ -106,7 +106,7 @@ def test_fitting_sees_no_test_image(monkeypatch):
     monkeypatch.setattr(type(pipeline.feature), "fit", lambda _, images, *rest: seen.append(images.copy()) or {})
     result = faceplug.evaluate(pipeline, dataset_options={"people": 3}, protocol="kfold:2")
     for images, trial in zip(seen, result.trials, strict=True):
-        assert np.array_equal(images, np.array(result.data.frames)[trial.split.train])
+        assert np.array_equal(images, np.array(result.data.frames[pipeline.framing])[trial.split.train])
 
 
 def test_the_reference_protocol_keeps_one_image_apart_for_matching(monkeypatch):

@@ -13,6 +13,7 @@ from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.coder import Coder
 from faceplug.components.coding_classifier import CodingClassifier, rule_coder, rule_learner
 from faceplug.components.dataset import Dataset
+from faceplug.components.experiment import Claim, Data, Experiment, Findings, Study, Verdict
 from faceplug.components.feature import Feature, size_option
 from faceplug.components.learner import Learner, Lesson
 from faceplug.components.method import Method
@@ -26,6 +27,9 @@ from faceplug.data.source import File, Source, check_unpacked_size, clean_name
 from faceplug.dictionary import Dictionary
 from faceplug.errors import FaceplugError, UnreadableImageError
 from faceplug.evaluation.run import evaluate
+from faceplug.experiments.grid import compare
+from faceplug.experiments.planning import plan
+from faceplug.experiments.reproduce import reproduce
 from faceplug.plugins.builder import create
 from faceplug.plugins.compose import compose
 from faceplug.plugins.hooks import hookimpl
@@ -47,19 +51,23 @@ else:
 __all__ = [
     "Box",
     "Citation",
+    "Claim",
     "Classifier",
     "Coder",
     "Codes",
     "CodingClassifier",
     "Component",
     "Cropper",
+    "Data",
     "Dataset",
     "Decision",
     "Dictionary",
+    "Experiment",
     "FaceSet",
     "FaceplugError",
     "Feature",
     "File",
+    "Findings",
     "Floats",
     "Images",
     "Ints",
@@ -75,10 +83,13 @@ __all__ = [
     "Skipped",
     "Source",
     "State",
+    "Study",
     "Trait",
     "UnreadableImageError",
+    "Verdict",
     "check_unpacked_size",
     "clean_name",
+    "compare",
     "compose",
     "create",
     "describe",
@@ -87,7 +98,9 @@ __all__ = [
     "open_dataset",
     "option",
     "pack_codes",
+    "plan",
     "read_image",
+    "reproduce",
     "rule_coder",
     "rule_learner",
     "size_option",

@@ -15,7 +15,7 @@ class UnreadableImageError(FaceplugError):
 def unknown(what: str, name: str, known: Iterable[str]) -> FaceplugError:
     """The error for a name that does not exist, with its near matches and the full choice."""
     names = sorted(known)
-    near = difflib.get_close_matches(name, names, n=3)
+    near = difflib.get_close_matches(name.lower(), names, n=3)
     guess = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
     return FaceplugError(f"Unknown {what} {name!r}.{guess} Available: {', '.join(names) or 'none'}.")
 
@@ -25,3 +25,8 @@ def some(items: Iterable[object], limit: int = 5) -> str:
     texts = [str(item) for item in items]
     more = f" and {len(texts) - limit} more" if len(texts) > limit else ""
     return ", ".join(texts[:limit]) + more
+
+
+def cause(error: BaseException) -> str:
+    """An error in one line: ours as it is, any other with its type."""
+    return str(error) if isinstance(error, FaceplugError) else f"{type(error).__name__}: {error}"

@@ -11,7 +11,7 @@ from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.feature import Feature
 from faceplug.components.options import Size
 from faceplug.components.preprocessor import Cropper, Preprocessor
-from faceplug.components.slots import slot
+from faceplug.components.slots import Spec, describe, slot
 from faceplug.data.frames import Framing, is_grey, stack, typical_size
 from faceplug.errors import FaceplugError
 from faceplug.parallel import map_rows
@@ -46,6 +46,11 @@ class Pipeline(Component):
         """How an image becomes a frame, which is what `fit` and `Model.decide` take."""
         croppers = tuple(step for step in self.preprocess if isinstance(step, Cropper))
         return Framing(self.feature.size, self.feature.colour, croppers)
+
+    @property
+    def spec(self) -> Spec:
+        """The parts with every option resolved, as `faceplug.compose` takes them."""
+        return {part: spec for part, spec in describe(self).items() if part != "name"}
 
     def fit(self, frames: Sequence[Floats], labels: Ints, seed: int, references: Ints | None = None) -> "Model":
         """Fit on training frames and their class numbers, which run from 0 without a gap.

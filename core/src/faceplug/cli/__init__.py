@@ -8,7 +8,9 @@ import typer
 from PIL import Image
 
 from faceplug.cli import authoring, galleries
+from faceplug.cli.compare import compare
 from faceplug.cli.plugins import plugins
+from faceplug.cli.reproduce import reproduce
 from faceplug.cli.run import run
 from faceplug.cli.terminal import complain
 from faceplug.errors import FaceplugError
@@ -17,6 +19,8 @@ app = typer.Typer(
     help="Face recognition by sparse representation.", no_args_is_help=True, pretty_exceptions_enable=False
 )
 app.command()(run)
+app.command()(compare)
+app.command()(reproduce)
 app.add_typer(galleries.commands)
 app.command()(plugins)
 app.add_typer(authoring.commands)

@@ -1,12 +1,16 @@
 """The flags that commands share."""
 
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
+import platformdirs
 import typer
 
 from faceplug.errors import FaceplugError
+from faceplug.experiments.config import PIPELINE_KEYS, overridden, read_config
+from faceplug.experiments.planning import Plan, plan
 from faceplug.plugins.registry import installed
 
 
@@ -45,21 +49,50 @@ Dataset = Annotated[
         "--dataset", "NAME|PATH", "A folder, archive, CSV list, .mat or .npz file, or a name. Default: synthetic faces."
     ),
 ]
-Label = Annotated[str, _data("--label", "ATTRIBUTE", "What to recognise, such as person or expression.")]
+Label = Annotated[str | None, _data("--label", "ATTRIBUTE", "What to recognise, such as expression. Default: person.")]
 Protocol = Annotated[
-    str,
+    str | None,
     _data(
         "--protocol",
         "PROTOCOL",
         "first:N, random:N, random:SHARE, kfold:K, leave-one-out, leave-person-out, "
-        "reference:N, one-per-cell, or the data set's own.",
+        "open:N, reference:N, one-per-cell, or the data set's own. Default: random:0.5.",
     ),
 ]
 Where = Annotated[list[str] | None, _data("--where", "ATTRIBUTE=V1,V2", "Keep only the images with these values.")]
 Corrupt = Annotated[str | None, _data("--corrupt", "KIND:SHARE", "Damage the test images: noise:0.5 or block:0.3.")]
-Repeats = Annotated[int, _data("--repeats", "N", "How often to run the protocol.", min=1)]
-Seed = Annotated[int, _data("--seed", "N", "The source of all randomness.", min=0)]
-Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Threads. Default: one for each core.")]
+Repeats = Annotated[int | None, _data("--repeats", "N", "How often to run the protocol. Default: 1.", min=1)]
+Seed = Annotated[int | None, _data("--seed", "N", "The source of all randomness. Default: 0.", min=0)]
+Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="How many cores to use. Default: all.")]
+Methods = Annotated[list[str] | None, _pipeline("--method", "NAME", "A method; repeat for several.")]
+Datasets = Annotated[
+    list[str] | None, _data("--dataset", "DATA[@PROTOCOL]", "A data set's path or name; repeat for several.")
+]
+Sweeps = Annotated[
+    list[str] | None,
+    _pipeline(
+        "--sweep", "PATH=V1,V2", "Try each value of an option, or of train (images a class), protocol or corrupt."
+    ),
+]
+Tunes = Annotated[
+    list[str] | None, _pipeline("--tune", "PATH=V1,V2", "Choose an option by cross-validation in the training set.")
+]
+Config = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE.toml", help="Settings or a saved record. Flags win.")
+]
+Out = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Write tables, scores, plots, a record and a report.")
+]
+Cache = Annotated[
+    Path | None,
+    typer.Option(
+        "--cache",
+        metavar="DIR",
+        envvar="FACEPLUG_CACHE",
+        help="Keeps finished trials. Default: in --out, else the user's cache.",
+    ),
+]
+Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else on stdout.")]
 
 
@@ -77,3 +110,48 @@ def pairs(flag: str, texts: Iterable[str] | None) -> dict[str, str]:
 def load_plugins(files: Iterable[Path] | None) -> None:
     for file in files or ():
         installed().add_file(file)
+
+
+def planned(arguments: Mapping[str, Any]) -> Plan:
+    """The plan of a command's arguments: its configuration file, if any, with its flags laid over that."""
+    load_plugins(arguments["plugins"])
+    plain = (
+        "method",
+        "methods",
+        "dataset",
+        "datasets",
+        *PIPELINE_KEYS,
+        "label",
+        "protocol",
+        "corrupt",
+        "repeats",
+        "seed",
+    )
+    tables = {"set": "settings", "sweep": "sweep", "tune": "tune", "where": "where"}
+    given = {key: arguments.get(key) for key in plain} | {
+        key: pairs(f"--{key}", arguments.get(name)) for key, name in tables.items()
+    }
+    return plan(overridden(read_config(arguments["config"]) if arguments["config"] else {}, given))
+
+
+def check_writable(folder: Path | None) -> None:
+    """Before the work, so that none is lost."""
+    try:
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise FaceplugError(f"{folder} cannot be used as a folder to write in: {error.strerror}.") from error
+
+
+def cache_folder(cache: Path | None, out: Path | None) -> Path | None:
+    """Where finished trials go. Without a home to write in, they are not kept."""
+    for chosen in (out, cache):
+        check_writable(chosen)
+    if cache or out:
+        return cache or (out and out / "cache")
+    try:
+        check_writable(folder := platformdirs.user_cache_path("faceplug") / "trials")
+    except FaceplugError:
+        return None
+    return folder

@@ -36,7 +36,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
-    table = Table(*header, box=None, show_header=bool(header), pad_edge=False)
+    table = Table(*map(inert, header), box=None, show_header=bool(header), pad_edge=False)
     for row in rows:
         table.add_row(*map(inert, row))
     for column in table.columns:

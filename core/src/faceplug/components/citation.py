@@ -5,7 +5,7 @@ import attrs
 
 @attrs.frozen
 class Citation:
-    """One publication. `authors` is in BibTeX's form: "Wang, G. and Guo, H."."""
+    """One publication. `authors` is in BibTeX's form: "Wang, G. and Guo, H.", or empty if unknown."""
 
     authors: str
     year: int | None
@@ -14,4 +14,5 @@ class Citation:
 
     def __str__(self) -> str:
         year = f" ({self.year})" if self.year else ""
-        return f"{self.authors}{year}: {self.title}. {self.venue}".strip()
+        credit = f"{self.authors}{year}: " if self.authors else ""
+        return f"{credit}{self.title}{'' if self.title.endswith('?') else '.'} {self.venue}".strip()

@@ -1,6 +1,6 @@
 """Slots: options that hold another component, reached by name and never by import."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any, TypeAlias
 
 import attrs
@@ -85,3 +85,35 @@ def describe(component: Component) -> Spec:
         else:
             spec[name] = [describe(item) for item in value] if slots[name].many else describe(value)
     return spec
+
+
+def members(component: Component) -> Iterator[Component]:
+    """The component and all that its slots hold, at any depth."""
+    yield component
+    for name, terms in slots_of(type(component)).items():
+        for member in getattr(component, name) if terms.many else [getattr(component, name)]:
+            yield from members(member)
+
+
+def outline(spec: Spec, prefix: str = "") -> Iterator[tuple[str, str, str]]:
+    """A row for each component below `spec`, under the path that `--set` knows it by."""
+    for key, value in spec.items():
+        held = {f"{key}.{at}": member for at, member in enumerate(value)} if isinstance(value, list) else {key: value}
+        for path, member in held.items():
+            if isinstance(member, dict):
+                options = [f"{name}={_text(item)}" for name, item in member.items() if name != "name" and _text(item)]
+                yield prefix + path, member["name"], " ".join(options)
+                yield from outline(member, f"{prefix}{path}.")
+
+
+def _text(value: object) -> str:
+    """An option's value as `--set` takes it; empty for a slot."""
+    if isinstance(value, list):
+        return "+".join(filter(None, map(_text, value)))
+    return (
+        ""
+        if isinstance(value, dict)
+        else str(value).lower()
+        if value is None or isinstance(value, bool)
+        else str(value)
+    )

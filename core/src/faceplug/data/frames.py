@@ -23,14 +23,26 @@ class Framing:
     colour: bool
     croppers: tuple[Cropper, ...] = ()
 
+    @property
+    def detail(self) -> int:
+        """A side length beyond which a frame gains nothing."""
+        enough = max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE
+        return 3 * enough if self.croppers else enough
+
     def read(self, source: ImageSource) -> Image.Image:
         """Decode `source`, in no more detail than a frame can use."""
-        enough = max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE
-        return read_image(source, 3 * enough if self.croppers else enough)
+        return read_image(source, self.detail)
 
-    def frame(self, image: Image.Image) -> Floats:
+    def crop(self, image: Image.Image) -> Image.Image:
         for cropper in self.croppers:
             image = image.crop(cropper.box(image))
+        return image
+
+    def frame(self, image: Image.Image) -> Floats:
+        return self.fit(self.crop(image))
+
+    def fit(self, image: Image.Image) -> Floats:
+        """A cropped image at the frame's size and mode."""
         shrink = min(1, MAX_OWN_SIDE / max(image.size))
         size = self.size or Size(max(1, round(image.height * shrink)), max(1, round(image.width * shrink)))
         bands = image.convert("RGB").split() if self.colour else [image.convert("L")]

@@ -8,11 +8,13 @@ from typing import Any
 
 import attrs
 import numpy as np
+from PIL import Image
 
 from faceplug.arrays import Floats, Ints
 from faceplug.components.dataset import Dataset
 from faceplug.data.faces import FaceSet, Sample, Skipped
 from faceplug.data.frames import Framing
+from faceplug.data.images import read_image
 from faceplug.data.source import Source, natural_key
 from faceplug.errors import FaceplugError, UnreadableImageError, some, unknown
 from faceplug.parallel import map_chunks
@@ -32,9 +34,9 @@ def open_dataset(
     settings, registry = dict(options or {}), installed()
     source = Source(settings.pop("path")) if "path" in settings else None
     if dataset is None:
-        cls = _recognise(source) if source else registry.default("dataset", "--dataset")
+        cls = recognise(source) if source else registry.default("dataset", "--dataset")
     elif not source and dataset and Path(dataset).expanduser().exists():
-        cls = _recognise(source := Source(dataset))
+        cls = recognise(source := Source(dataset))
     elif str(dataset) in registry.names("dataset"):
         cls = registry.get("dataset", str(dataset))
     else:
@@ -43,7 +45,8 @@ def open_dataset(
     return reader, reader.read(source) if source else reader.fetch()
 
 
-def _recognise(source: Source) -> type[Dataset]:
+def recognise(source: Source) -> type[Dataset]:
+    """The installed data set whose layout `source` has."""
     layouts: list[type[Dataset]] = installed().working("dataset")
     for layout in sorted(layouts, key=lambda layout: -layout.priority):
         if layout.recognises(source):
@@ -60,7 +63,7 @@ class Framed:
 
     faces: FaceSet
     label: str
-    frames: Sequence[Floats]
+    frames: Mapping[Framing, Sequence[Floats]]
     fingerprints: Sequence[bytes]
     """Equal for samples whose decoded pixels are equal."""
     classes: Sequence[str]
@@ -68,20 +71,28 @@ class Framed:
     unlabelled: int
     """How many samples were left out for want of the label."""
 
+    @property
+    def digest(self) -> str:
+        """A hash of the pixels and labels, in order."""
+        return hashlib.sha256(b"".join(self.fingerprints) + self.labels.astype("<i8").tobytes()).hexdigest()
 
-def load(faces: FaceSet, framing: Framing, label: str = "person") -> Framed:
+
+def load(faces: FaceSet, framings: Sequence[Framing], label: str = "person") -> Framed:
     """Decode and frame the samples that have the attribute `label`. Unreadable ones are listed as skipped."""
     samples = [sample for sample in faces.samples if label in sample.attributes]
     if faces.samples and not samples:
         raise unknown("label", label, {name for sample in faces.samples for name in sample.attributes})
     samples.sort(key=lambda sample: (natural_key(sample.attributes[label]), natural_key(sample.name)))
 
-    def read(sample: Sample) -> tuple[Sample, Floats, bytes] | Skipped:
+    def read(sample: Sample) -> tuple[Sample, list[Floats], bytes] | Skipped:
         try:
-            image = framing.read(sample.image)
+            decoded = {detail: read_image(sample.image, detail) for detail in {framing.detail for framing in framings}}
         except UnreadableImageError as error:
             return Skipped(sample.name, str(error))
-        return sample, framing.frame(image), hashlib.sha256(image.convert("L").tobytes()).digest()
+        alike = {(framing.detail, framing.croppers): framing for framing in framings}
+        cropped = {key: framing.crop(decoded[framing.detail]) for key, framing in alike.items()}
+        frames = [framing.fit(cropped[framing.detail, framing.croppers]) for framing in framings]
+        return sample, frames, _fingerprint(decoded[max(decoded)])
 
     chunks = map_chunks(lambda chunk: [read(sample) for sample in samples[chunk]], len(samples), 16, "Reading")
     results = [result for chunk in chunks for result in chunk]
@@ -96,4 +107,11 @@ def load(faces: FaceSet, framing: Framing, label: str = "person") -> Framed:
     numbers = {name: number for number, name in enumerate(classes)}
     labels = np.array([numbers[sample.attributes[label]] for sample in kept])
     readable = attrs.evolve(faces, samples=kept, skipped=skipped)
-    return Framed(readable, label, frames, fingerprints, classes, labels, len(faces.samples) - len(samples))
+    by_framing = dict(zip(framings, zip(*frames, strict=True), strict=True))
+    return Framed(readable, label, by_framing, fingerprints, classes, labels, len(faces.samples) - len(samples))
+
+
+def _fingerprint(image: Image.Image) -> bytes:
+    """The same for a grey image whether it was stored as grey or as RGB."""
+    bands = dict.fromkeys(band.tobytes() for band in image.split())
+    return hashlib.sha256(b"".join([str(image.size).encode(), *bands])).digest()

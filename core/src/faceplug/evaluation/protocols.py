@@ -103,6 +103,16 @@ def _reference(dealer: _Dealer, count: int) -> Iterator[Split]:
     yield attrs.evolve(split, references=np.flatnonzero(references))
 
 
+def _open(dealer: _Dealer, count: int) -> Iterator[Split]:
+    classes = dealer.classes(count + 1)
+    if len(classes) < 3:
+        raise FaceplugError(
+            f"The protocol open needs at least 3 classes, to leave one out, but there are {len(classes)}."
+        )
+    strangers = set(dealer.rng.permutation(len(classes))[: max(1, len(classes) // 4)].tolist())
+    yield dealer.testing(*(units if label in strangers else units[count:] for label, units in enumerate(classes)))
+
+
 def _one_per_cell(dealer: _Dealer) -> Iterator[Split]:
     cells: dict[tuple[str, str], dict[int, None]] = {}
     for unit, person, expression in zip(
@@ -123,6 +133,7 @@ def _partition(dealer: _Dealer, partition: Partition) -> Iterator[Split]:
     yield Split(np.flatnonzero(np.isin(values, partition.train)), np.flatnonzero(np.isin(values, partition.test)))
 
 
+_TUNING_FOLDS = 3
 _COUNT = r"0*[1-9][0-9]{0,8}"
 # name: (function, the pattern of its argument, how it is written)
 _PROTOCOLS: dict[str, tuple[Callable[..., Iterator[Split]], str, str]] = {
@@ -130,6 +141,7 @@ _PROTOCOLS: dict[str, tuple[Callable[..., Iterator[Split]], str, str]] = {
     "random": (_random, rf"{_COUNT}|0?\.0*[1-9][0-9]*", "random:N with a count, or with a share such as 0.5"),
     "kfold": (_kfold, _COUNT, "kfold:K, with K folds"),
     "reference": (_reference, _COUNT, "reference:N, with N images of each class to train on"),
+    "open": (_open, _COUNT, "open:N, with N training images of each enrolled class"),
     "one-per-cell": (_one_per_cell, "", "one-per-cell, without a number"),
     "leave-one-out": (_leave_one_out, "", "leave-one-out, without a number"),
     "leave-person-out": (_leave_person_out, "", "leave-person-out, without a number"),
@@ -159,12 +171,27 @@ class Protocol:
             raise unknown("protocol", text, [*_PROTOCOLS, *own])
 
     def splits(self, data: Framed, seed: int) -> list[Split]:
-        """One repeat's splits. Every class trains in each."""
+        """One repeat's splits. Every class trains in each, except under `open`."""
         splits = list(self._deal(_Dealer(data, self.text, np.random.default_rng(seed))))
         for split in splits:
-            if untrained := sorted(set(range(len(data.classes))) - set(data.labels[split.train].tolist())):
+            untrained = sorted(set(range(len(data.classes))) - set(data.labels[split.train].tolist()))
+            if untrained and not self.text.startswith("open:"):
                 names = some(data.classes[label] for label in untrained)
                 raise FaceplugError(f"The protocol {self.text} leaves no training image of the {data.label} {names}.")
             if not len(split.test):
                 raise FaceplugError(f"The protocol {self.text} leaves no image to test.")
         return splits
+
+    def inner_splits(self, data: Framed, split: Split, seed: int) -> list[Split]:
+        """Cross-validation within a split's training side, of the same kind where people are left out."""
+        present, labels = np.unique(data.labels[split.train], return_inverse=True)
+        faces = attrs.evolve(data.faces, samples=[data.faces.samples[at] for at in split.train])
+        inside = attrs.evolve(data, faces=faces, labels=labels, classes=[data.classes[label] for label in present])
+        folds = np.clip(
+            min(map(len, _Dealer(inside, self.text, np.random.default_rng(seed)).classes(1))), 2, _TUNING_FOLDS
+        )
+        inner = Protocol(self.text if self.text == "leave-person-out" else f"kfold:{folds}", {})
+        try:
+            return [Split(split.train[fold.train], split.train[fold.test]) for fold in inner.splits(inside, seed)]
+        except FaceplugError as error:
+            raise FaceplugError(f"The training images are too few for tuning. {error}") from error

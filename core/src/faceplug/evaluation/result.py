@@ -1,5 +1,6 @@
-"""What a run measured."""
+"""What one contender measured on one task."""
 
+import functools
 import statistics
 from collections.abc import Sequence
 from typing import Any
@@ -8,40 +9,36 @@ import attrs
 import numpy as np
 
 from faceplug.arrays import Floats, Ints
-from faceplug.components.classifier import Decision
-from faceplug.components.slots import describe
+from faceplug.components.dataset import Dataset
 from faceplug.data.loading import Framed
-from faceplug.evaluation.protocols import Split
+from faceplug.evaluation import metrics
+from faceplug.evaluation.bench import Trial
+from faceplug.evaluation.terms import Contender, Task
 from faceplug.pipeline import Pipeline
 
-
-@attrs.frozen(eq=False)
-class Trial:
-    """One split, fitted and scored."""
-
-    split: Split
-    truth: Ints
-    decision: Decision
-
-    @property
-    def accuracy(self) -> float:
-        return float(np.mean(self.decision.scores.argmax(axis=1) == self.truth))
+FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
+_SPLITS_FOR_A_VARIANCE = 5
 
 
 @attrs.frozen(eq=False)
 class Result:
-    """A pipeline's trials on one data set under one protocol."""
+    """The trials of one cell of a table, and their metrics."""
 
-    pipeline: Pipeline
-    dataset: str
+    contender: Contender
+    task: Task
+    reader: Dataset
     data: Framed
-    protocol: str
-    corrupt: str | None
     seed: int
     trials: Sequence[Trial]
-    seconds: dict[str, float]
+    reading: float = 0.0
+    """Seconds spent on reading the images."""
 
     @property
+    def pipeline(self) -> Pipeline:
+        """The pipeline of the first split. Only tuning makes those of others differ."""
+        return self.contender.candidates[self.trials[0].chosen]
+
+    @functools.cached_property
     def accuracies(self) -> list[float]:
         """One for each split: each fold of each repeat."""
         return [trial.accuracy for trial in self.trials]
@@ -57,17 +54,44 @@ class Result:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the accuracy. An image that is tested again is not new evidence."""
-        count = len(np.unique(np.concatenate([trial.split.test for trial in self.trials])))
-        share, z2 = self.accuracy, statistics.NormalDist().inv_cdf(0.975) ** 2 / count
-        half = (z2 * share * (1 - share) + z2**2 / 4) ** 0.5
-        return max(0, (share + z2 / 2 - half) / (1 + z2)), min(1, (share + z2 / 2 + half) / (1 + z2))
+        """The accuracy's 95% interval. An image that is tested again is not new evidence."""
+        return metrics.wilson_interval(self.accuracy, len(np.unique(self._known_probes)))
+
+    @functools.cached_property
+    def cmc(self) -> Floats:
+        return metrics.cmc(self._scored)
+
+    @functools.cached_property
+    def roc(self) -> metrics.Curve:
+        return metrics.roc(self._scored)
+
+    @functools.cached_property
+    def open_set(self) -> metrics.Curve | None:
+        return metrics.open_set(self._scored)
+
+    @property
+    def confusion(self) -> Ints:
+        """Of the enrolled classes' probes, summed over the splits."""
+        predicted = [trial.enrolled[trial.decision.scores.argmax(axis=1)][trial.truth >= 0] for trial in self.trials]
+        return metrics.confusion(
+            self.data.labels[self._known_probes], np.concatenate(predicted), len(self.data.classes)
+        )
 
     @property
     def measures(self) -> dict[str, Floats]:
         """What else the rule measured, such as SCI: a value for each probe of each split."""
-        decisions = [trial.decision for trial in self.trials]
-        return {name: np.concatenate([one.measures[name] for one in decisions]) for name in decisions[0].measures}
+        found = [trial.decision.measures for trial in self.trials]
+        return {
+            name: np.concatenate([one[name] for one in found]) for name in found[0] if all(name in one for one in found)
+        }
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """By stage, summed over the splits."""
+        stages = dict.fromkeys(stage for trial in self.trials for stage in trial.seconds)
+        return {"read": self.reading} | {
+            stage: sum(trial.seconds.get(stage, 0) for trial in self.trials) for stage in stages
+        }
 
     @property
     def duplicates(self) -> int:
@@ -78,32 +102,78 @@ class Result:
             leaked |= {at for at in trial.split.test if prints[at] in trained}
         return len(leaked)
 
-    def as_dict(self) -> dict[str, Any]:
+    def p_value(self, other: "Result") -> float:
+        """How likely so large a difference in accuracy is by chance, for two results on the same splits.
+
+        Enough different splits get the corrected t-test. Otherwise the sign test counts each image once,
+        however often it was tested.
+        """
+        splits, gaps = [trial.split for trial in self.trials], np.subtract(self.accuracies, other.accuracies)
+        if np.ptp(gaps) > 1e-12 and len({split.test.tobytes() for split in splits}) >= _SPLITS_FOR_A_VARIANCE:
+            return metrics.corrected_t_test(
+                gaps, statistics.fmean(len(split.test) / len(split.train) for split in splits)
+            )
+        leads = np.concatenate(
+            [mine.hits - theirs.hits for mine, theirs in zip(self.trials, other.trials, strict=True)]
+        )
+        return metrics.sign_test(np.bincount(self._known_probes, leads).astype(float))
+
+    def notes(self) -> list[str]:
+        """What a reader of the figures should know about the data."""
+        faces = self.data.faces
+        counts = {
+            "files and empty folders passed over, as they are not samples": faces.passed_over,
+            f"images left out, as they have no {self.data.label}": self.data.unlabelled,
+            "test images with the same pixels as a training image": self.duplicates,
+        }
+        return [
+            *(f"{what}: {count}" for what, count in counts.items() if count),
+            *(f"skipped {item.file}: {item.reason}" for item in faces.skipped),
+        ]
+
+    def as_dict(self, each_probe: bool = True) -> dict[str, Any]:
         """What `faceplug run --json` prints. The sizes are those of the first split."""
-        faces, first = self.data.faces, self.trials[0].split
+        faces, first = self.data.faces, self.trials[0]
         return {
             "accuracy": self.accuracy,
             "accuracies": self.accuracies,
             "deviation": self.deviation,
             "interval": self.interval,
-            "n_images": len(faces.samples),
-            "n_train": len(first.train),
-            "n_test": len(first.test),
-            "n_classes": len(self.data.classes),
-            "dataset": self.dataset,
-            "synthetic": faces.synthetic,
-            "label": self.data.label,
-            "protocol": self.protocol,
-            "corrupt": self.corrupt,
+            "cmc": self.cmc[:20].tolist(),
+            "eer": self.roc.equal_error,
+            "tar_at_far": _at_rates(self.roc),
+            "open_set_at_far": self.open_set and _at_rates(self.open_set),
             "measures": {
-                name: {"mean": float(values.mean()), "probes": values.tolist()}
+                name: {"mean": float(values.mean())} | ({"probes": values.tolist()} if each_probe else {})
                 for name, values in self.measures.items()
             },
+            "n_images": len(faces.samples),
+            "n_train": len(first.split.train),
+            "n_test": len(first.split.test),
+            "n_classes": len(first.enrolled),
+            "dataset": self.reader.name,
+            "synthetic": faces.synthetic,
+            "label": self.data.label,
+            "protocol": self.task.protocol,
+            "corrupt": self.task.corrupt,
             "seed": self.seed,
-            "pipeline": {part: spec for part, spec in describe(self.pipeline).items() if part != "name"},
+            "pipeline": self.pipeline.spec,
+            "tuned": [trial.chosen for trial in self.trials if trial.chosen],
             "seconds": self.seconds,
             "skipped": [attrs.asdict(item) for item in faces.skipped],
             "passed_over": faces.passed_over,
             "unlabelled": self.data.unlabelled,
             "duplicates": self.duplicates,
         }
+
+    @property
+    def _scored(self) -> list[metrics.Scored]:
+        return [(trial.decision.scores, trial.truth) for trial in self.trials]
+
+    @property
+    def _known_probes(self) -> Ints:
+        return np.concatenate([trial.split.test[trial.truth >= 0] for trial in self.trials])
+
+
+def _at_rates(curve: metrics.Curve) -> dict[str, float]:
+    return {str(rate): curve.true_at(rate) for rate in FALSE_ACCEPT_RATES}

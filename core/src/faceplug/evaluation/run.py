@@ -1,19 +1,24 @@
 """A run: one pipeline on one data set under one protocol."""
 
 import os
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import attrs
+
 from faceplug import parallel
-from faceplug.data.frames import stack
-from faceplug.data.loading import Framed, load, open_dataset
+from faceplug.components.dataset import Dataset
+from faceplug.data.faces import FaceSet
+from faceplug.data.loading import load, open_dataset
 from faceplug.errors import FaceplugError
+from faceplug.evaluation.bench import Bench, deals
 from faceplug.evaluation.corruption import Corruption
-from faceplug.evaluation.protocols import Protocol, Split
-from faceplug.evaluation.result import Result, Trial
+from faceplug.evaluation.protocols import Protocol
+from faceplug.evaluation.result import Result
+from faceplug.evaluation.terms import Contender, Task
 from faceplug.pipeline import Pipeline
-from faceplug.progress import stage, stopwatch, track
-from faceplug.seeds import split_seed
+from faceplug.progress import track
 
 
 def evaluate(
@@ -43,30 +48,40 @@ def evaluate(
         seed: the source of all randomness. The splits do not depend on the pipeline.
         jobs: the number of threads; by default one for each core. The result does not depend on it.
     """
+    conditions = {name: [values] if isinstance(values, str) else values for name, values in (where or {}).items()}
+    path = None if dataset is None else os.fspath(dataset)
+    task = Task(path or "", path, dataset_options or {}, label, protocol, conditions, corrupt)
+    with parallel.jobs(jobs):
+        return measure(Contender("pipeline", {"": pipeline}), task, repeats, seed)
+
+
+def measure(contender: Contender, task: Task, repeats: int, seed: int) -> Result:
+    """One cell, here and now. Any failure is raised."""
     if repeats < 1:
         raise FaceplugError(f"repeats must be 1 or more, not {repeats}.")
-    corruption = Corruption.parse(corrupt) if corrupt else None
-    conditions = {name: [values] if isinstance(values, str) else values for name, values in (where or {}).items()}
-    with parallel.jobs(jobs), stopwatch() as seconds:
-        with stage("read"):
-            reader, faces = open_dataset(dataset, dataset_options)
-            splitter = Protocol(protocol, faces.protocols)
-            data = load(faces.where(conditions), pipeline.framing, label)
-        plan = [
-            (split, split_seed(seed, "fit", repeat, fold))
-            for repeat in range(repeats)
-            for fold, split in enumerate(splitter.splits(data, split_seed(seed, "split", repeat)))
-        ]
-        trials = [run_trial(pipeline, data, *step, corruption) for step in track(plan, "Splits", len(plan))]
-    return Result(pipeline, reader.name, data, protocol, corrupt, seed, trials, seconds)
+    started = time.perf_counter()
+    reader, faces = open_dataset(task.dataset, task.options)
+    listing = Listing.of(task, reader, faces)
+    data = load(listing.faces, contender.framings, task.label)
+    reading = time.perf_counter() - started
+    dealt = deals(listing.protocol, data, repeats, seed, tuning=len(contender.candidates) > 1)
+    trials = [
+        Bench(data.frames, data.labels, deal).trial(contender, task.corrupt)
+        for deal in track(dealt, "Splits", len(dealt))
+    ]
+    return Result(contender, task, reader, data, seed, trials, reading)
 
 
-def run_trial(pipeline: Pipeline, data: Framed, split: Split, seed: int, corruption: Corruption | None) -> Trial:
-    """Fit on the training side of a split, which is all that fitting sees, and score the test side."""
-    model = pipeline.fit([data.frames[at] for at in split.train], data.labels[split.train], seed, split.references)
-    probes = [data.frames[at] for at in split.test]
-    if corruption:
-        probes = list(
-            corruption.apply(stack(probes, model.extractor.size, pipeline.feature.colour), split_seed(seed, "corrupt"))
-        )
-    return Trial(split, data.labels[split.test], model.decide(probes))
+@attrs.frozen(eq=False)
+class Listing:
+    """A task checked as far as it can be without reading an image."""
+
+    reader: Dataset
+    faces: FaceSet
+    protocol: Protocol
+
+    @classmethod
+    def of(cls, task: Task, reader: Dataset, faces: FaceSet) -> "Listing":
+        if task.corrupt:
+            Corruption.parse(task.corrupt)
+        return cls(reader, faces.where(task.where), Protocol(task.protocol, faces.protocols))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from faceplug.components.slots import Spec
+from faceplug.errors import FaceplugError, unknown
 from faceplug.pipeline import Pipeline
 from faceplug.plugins.builder import Builder, as_spec, nest, replace
 from faceplug.plugins.registry import installed
@@ -33,6 +34,11 @@ def compose(
         settings: values by path, such as `{"feature.size": "24x21"}`. They win over all else.
     """
     tree = nest(settings or {})
+    for key in tree.keys() - {"preprocess", "feature", "classifier"}:
+        raise FaceplugError(
+            f"{unknown('part of a pipeline:', key, ('preprocess', 'feature', 'classifier'))} A setting's path starts "
+            "with one of these, as in feature.coder.sparsity; `faceplug run` prints each component's path."
+        )
     given = {"feature": as_spec(feature, "feature"), "classifier": as_spec(classifier, "classifier")}
     parts: Spec = {"preprocess": preprocess, **given}
     if method or not all("name" in spec | as_spec(tree.get(kind), kind) for kind, spec in given.items()):

@@ -9,6 +9,7 @@ import pluggy
 from faceplug.components.classifier import Classifier
 from faceplug.components.coder import Coder
 from faceplug.components.dataset import Dataset
+from faceplug.components.experiment import Experiment
 from faceplug.components.feature import Feature
 from faceplug.components.learner import Learner
 from faceplug.components.method import Method
@@ -25,6 +26,7 @@ KINDS: dict[str, type] = {
     "learner": Learner,
     "classifier": Classifier,
     "method": Method,
+    "experiment": Experiment,
 }
 
 hookspec = pluggy.HookspecMarker("faceplug")
@@ -64,3 +66,8 @@ def faceplug_classifiers() -> Iterable[type[Classifier]]:
 @hookspec
 def faceplug_methods() -> Iterable[Method]:
     """Named pipelines."""
+
+
+@hookspec
+def faceplug_experiments() -> Iterable[Experiment]:
+    """Papers' protocols and claims."""

@@ -14,8 +14,11 @@ from typing import Any
 import attrs
 import pluggy
 
-from faceplug.errors import FaceplugError, unknown
+from faceplug.errors import FaceplugError, cause, unknown
 from faceplug.plugins import hooks
+
+LOOSE_FILES: dict[str, tuple[str, bytes]] = {}
+"""The path and source of each loose plugin, by its module's name."""
 
 
 @attrs.frozen(order=True)
@@ -41,13 +44,21 @@ class Entry:
                 raise FaceplugError(f"it is not a faceplug.{base.__name__}")
         except (Exception, SystemExit) as error:
             raise FaceplugError(
-                f"The {self.kind} {self.name} from {self.distribution} cannot be loaded: {_cause(error)}"
+                f"The {self.kind} {self.name} from {self.distribution} cannot be loaded: {cause(error)}"
             ) from error
         return found[0]
 
 
-def _cause(error: BaseException) -> str:
-    return str(error) if isinstance(error, FaceplugError) else f"{type(error).__name__}: {error}"
+def run_loose_file(file: str, source: bytes) -> str:
+    """Make a module of a loose plugin's source, once, and return its name. Workers get their copy this way too."""
+    name = f"faceplug_file_{hashlib.sha256(source).hexdigest()[:16]}"
+    if name not in LOOSE_FILES:
+        module = sys.modules[name] = types.ModuleType(name)
+        # A loose file is written for the faceplug at hand, so it need not state a version.
+        vars(module).update(__file__=file, FACEPLUG_API=hooks.API_VERSION)
+        exec(compile(source, file, "exec"), vars(module))
+        LOOSE_FILES[name] = file, source
+    return name
 
 
 def _offers(module_name: str, kind: str) -> list[Any]:
@@ -86,17 +97,10 @@ class Registry:
         """Offer what one loose Python file implements, as if it were installed. This runs the file."""
         file = Path(path).expanduser()
         try:
-            module_name = f"faceplug_file_{hashlib.sha256(source := file.read_bytes()).hexdigest()[:16]}"
-            if module_name not in sys.modules:
-                module = sys.modules[module_name] = types.ModuleType(module_name)
-                # A loose file is written for the faceplug at hand, so it need not state a version.
-                vars(module).update(__file__=str(file), FACEPLUG_API=hooks.API_VERSION)
-                exec(compile(source, file, "exec"), vars(module))
+            module_name = run_loose_file(str(file), file.read_bytes())
             offered = [(kind, item.name) for kind in hooks.KINDS for item in _offers(module_name, kind)]
         except (Exception, SystemExit) as error:
-            if file.is_file():
-                sys.modules.pop(module_name, None)
-            raise FaceplugError(f"The plugin {file} cannot be loaded: {_cause(error)}") from error
+            raise FaceplugError(f"The plugin {file} cannot be loaded: {cause(error)}") from error
         if not offered:
             raise FaceplugError(f"{file} offers nothing: it needs a @faceplug.hookimpl such as faceplug_coders.")
         # An edited file replaces its earlier self.
@@ -113,7 +117,8 @@ class Registry:
             raise unknown("kind", kind, hooks.KINDS)
         found = [entry for entry in self.entries if (entry.kind, entry.name) == (kind, name)]
         if not found:
-            raise unknown(kind, name, self.names(kind))
+            others = " and a ".join(entry.kind for entry in self.entries if entry.name == name)
+            raise FaceplugError(f"{unknown(kind, name, self.names(kind))}" + f" {name} is a {others}." * bool(others))
         if len(found) > 1:
             owners = " and ".join(f"{entry.distribution} ({entry.module})" for entry in found)
             raise FaceplugError(f"The {kind} {name} is offered by both {owners}. Uninstall one of them.")

@@ -10,7 +10,17 @@ def test_contract(check):
 from typing import Any
 
 from faceplug.errors import unknown
-from faceplug.testing import classifiers, coders, common, datasets, features, learners, methods, preprocessors
+from faceplug.testing import (
+    classifiers,
+    coders,
+    common,
+    datasets,
+    experiments,
+    features,
+    learners,
+    methods,
+    preprocessors,
+)
 from faceplug.testing.contract import Check, ContractError
 from faceplug.testing.datasets import check_faces
 
@@ -24,6 +34,7 @@ _CONTRACTS = {
     "learner": [*common.contract, *learners.contract],
     "classifier": [*common.contract, *classifiers.contract],
     "method": [*methods.contract],
+    "experiment": [*experiments.contract],
 }
 
 

@@ -16,7 +16,7 @@ class DualTemplateSrc(faceplug.CodingClassifier):
     name = "dt-src"
     citations = (
         Citation(
-            "Anonymous",
+            "",
             None,
             "A dual-template sparse classification method for facial expression recognition (in Chinese)",
         ),

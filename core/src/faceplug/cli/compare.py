@@ -1,0 +1,64 @@
+"""`faceplug compare`."""
+
+from faceplug.cli import flags
+from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
+from faceplug.errors import FaceplugError
+from faceplug.experiments import grid
+from faceplug.experiments.comparison import Comparison
+from faceplug.reports.tables import accuracy_table, legend
+
+
+def compare(
+    methods: flags.Methods = None,
+    preprocess: flags.Preprocess = None,
+    feature: flags.Feature = None,
+    coder: flags.Coder = None,
+    learner: flags.Learner = None,
+    classifier: flags.Classifier = None,
+    settings: flags.Settings = None,
+    sweep: flags.Sweeps = None,
+    tune: flags.Tunes = None,
+    plugins: flags.Plugins = None,
+    datasets: flags.Datasets = None,
+    label: flags.Label = None,
+    protocol: flags.Protocol = None,
+    where: flags.Where = None,
+    corrupt: flags.Corrupt = None,
+    repeats: flags.Repeats = None,
+    seed: flags.Seed = None,
+    config: flags.Config = None,
+    out: flags.Out = None,
+    cache: flags.Cache = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Measure several methods on several data sets, all on the same splits. Run it again to resume."""
+    plan = flags.planned(locals())
+    with progress_display():
+        comparison = grid.compare(plan, cache=flags.cache_folder(cache, out), jobs=jobs, scheduler=scheduler)
+    if not comparison.results():
+        raise FaceplugError(f"Every cell failed. The first: {next(comparison.failures())[2]}")
+    if as_json:
+        print_json(comparison.as_dict())
+    else:
+        print_comparison(comparison)
+    if out:
+        with progress_display():
+            comparison.save(out)
+        complain(f"Wrote {out / 'report.html'} and its tables.")
+
+
+def print_comparison(comparison: Comparison) -> None:
+    table = accuracy_table(comparison)
+    rows = [
+        [title, *(cell.text + " *" * cell.best + " ~" * cell.near_best for cell in cells)]
+        for title, cells in table.rows
+    ]
+    print_table(rows, table.header)
+    say(legend(table, "*", "~"))
+    for note in comparison.notes():
+        say(f"Note: {note}")
+    for row, task, reason in comparison.failures():
+        say(f"Failed: {row.title} on {comparison.heading(task)}: {reason}")
+    say(f"Trials: {comparison.computed} run, {comparison.reused} from the cache.")

@@ -1,0 +1,52 @@
+"""`faceplug reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faceplug.cli import flags
+from faceplug.cli.compare import print_comparison
+from faceplug.cli.terminal import print_json, progress_display, say
+from faceplug.experiments.reproduce import reproduce as run_experiment
+
+_VERDICTS = {True: "holds", False: "does not hold", None: "not measured"}
+
+
+def reproduce(
+    method: Annotated[str, typer.Argument(help="A paper's method.", autocompletion=flags.names_of("experiment"))],
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", envvar="FACEPLUG_DATA", help="A folder of data sets.")
+    ] = None,
+    repeats: Annotated[int | None, typer.Option(metavar="N", min=1, help="Replaces each study's own number.")] = None,
+    seed: flags.Seed = None,
+    out: flags.Out = None,
+    cache: flags.Cache = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Run the experiments of the paper behind a method, and judge its claims."""
+    with progress_display():
+        folder = flags.cache_folder(cache, out)
+        done = run_experiment(
+            method, data, repeats=repeats, seed=seed or 0, cache=folder, jobs=jobs, scheduler=scheduler
+        )
+    if as_json:
+        studies = {name: one.as_dict() | {"stand_in": done.stand_in(name)} for name, one in done.comparisons.items()}
+        print_json({"experiment": done.experiment.name, "claims": done.claims(), "studies": studies})
+    else:
+        for citation in done.experiment.citations:
+            say(str(citation))
+        for name, comparison in done.comparisons.items():
+            say()
+            say(f"Study: {name}" + f" ({done.stand_in(name)})" * bool(done.stand_in(name)))
+            print_comparison(comparison)
+        for claim in done.claims():
+            say()
+            say(f"Claim     {claim['claim']}")
+            say(f"Measured  {claim['measured']}")
+            say(f"Verdict   {_VERDICTS[claim['holds']]}" + "".join(f"; {note}" for note in claim["stand_ins"]))
+    for name, comparison in done.comparisons.items():
+        if out and comparison.results():
+            comparison.save(out / name)

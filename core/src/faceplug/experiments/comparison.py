@@ -1,0 +1,112 @@
+"""A plan's results, side by side."""
+
+import functools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from faceplug.evaluation.metrics import holm
+from faceplug.evaluation.result import Result
+from faceplug.evaluation.terms import Contender, Task
+from faceplug.experiments.planning import Plan
+from faceplug.experiments.versions import versions
+
+Cells = dict[tuple[Contender, Task], Result | str]
+"""A result, or why there is none."""
+
+SIGNIFICANCE = 0.05
+
+
+@attrs.frozen(eq=False)
+class Comparison:
+    """Every contender's result on every task."""
+
+    plan: Plan
+    cells: Cells
+    computed: int
+    """How many trials were run, and how many came from the cache."""
+    reused: int = 0
+
+    def results(self, task: Task | None = None) -> list[Result]:
+        """Those of one task or of all, in the table's order."""
+        cells = (
+            self.cells[row, column] for column in ([task] if task else self.plan.tasks) for row in self.plan.contenders
+        )
+        return [cell for cell in cells if isinstance(cell, Result)]
+
+    def failures(self) -> Iterator[tuple[Contender, Task, str]]:
+        for task in self.plan.tasks:
+            for row in self.plan.contenders:
+                if isinstance(cell := self.cells[row, task], str):
+                    yield row, task, cell
+
+    @functools.cached_property
+    def against_best(self) -> dict[Result, float | None]:
+        """Each result's p value against its task's best, with Holm's correction; None for the best."""
+        p_values: dict[Result, float | None] = {}
+        for results in filter(None, map(self.results, self.plan.tasks)):
+            best = max(results, key=lambda result: result.accuracy)
+            others = [result for result in results if result is not best]
+            p_values |= {best: None, **dict(zip(others, holm([other.p_value(best) for other in others]), strict=True))}
+        return p_values
+
+    def heading(self, task: Task) -> str:
+        """A column's title, with its protocol and whatever else sets it apart."""
+        synthetic = any(result.data.faces.synthetic for result in self.results(task))
+        facts = [task.protocol, task.corrupt, task.label != "person" and task.label, synthetic and "synthetic"]
+        facts += [f"{path}={value}" for path, value in task.swept.items() if path.startswith("dataset.")]
+        return f"{task.name} ({', '.join(fact for fact in facts if isinstance(fact, str))})"
+
+    @property
+    def versions(self) -> dict[str, str]:
+        pipelines = [pipeline for row in self.plan.contenders for pipeline in row.candidates.values()]
+        return versions([*pipelines, *(result.reader for result in self.results())])
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """The hash of each task's images and labels."""
+        return {result.task.title: result.data.digest for result in self.results()}
+
+    def notes(self) -> list[str]:
+        """Settings that some methods lack, oddities of the data, and departures from the record being repeated."""
+        notes = list(self.plan.notes)
+        for results in filter(None, map(self.results, self.plan.tasks)):
+            notes += [f"{results[0].task.name}: {note}" for note in results[0].notes()]
+        return list(dict.fromkeys([*notes, *self.departures()]))
+
+    def departures(self) -> Iterator[str]:
+        recorded = self.plan.record
+        for title, digest in self.digests.items() if recorded else ():
+            if recorded.get("data", {}).get(title, digest) != digest:
+                yield f"the images or labels of {title} are not those of the record"
+        for name, version in self.versions.items() if recorded else ():
+            if (earlier := recorded.get("versions", {}).get(name, version)) != version:
+                yield f"{name} is {version}, but the record was made with {earlier}"
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceplug compare --json` prints."""
+
+        def place(row: Contender, task: Task) -> dict[str, Any]:
+            return {"method": row.name, "data": task.name, "swept": {**row.swept, **task.swept}}
+
+        return {
+            "results": [
+                place(result.contender, result.task)
+                | result.as_dict(each_probe=False)
+                | {"p_against_best": self.against_best[result]}
+                for result in self.results()
+            ],
+            "failed": [place(row, task) | {"reason": reason} for row, task, reason in self.failures()],
+            "notes": self.notes(),
+            "computed": self.computed,
+            "reused": self.reused,
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the tables, scores, plots, BibTeX, record and HTML report, as `--out` does."""
+        from faceplug.reports.folder import write_folder
+
+        write_folder(self, Path(folder))

@@ -1,0 +1,84 @@
+"""Where jobs run: on this machine's cores through joblib, or on a Dask cluster."""
+
+import itertools
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from faceplug import parallel
+from faceplug.errors import FaceplugError, cause
+from faceplug.experiments.cache import Cache
+from faceplug.experiments.jobs import Job, Outcomes
+
+Workers = Callable[[Sequence[Job]], Iterator[Outcomes]]
+"""Runs jobs, caches their trials, and gives each job's outcomes as it ends."""
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def workers(scheduler: str | None, cache: Cache | None) -> Iterator[Workers]:
+    if scheduler is None:
+        yield lambda jobs: _locally(jobs, cache)
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FaceplugError(
+            'A scheduler needs Dask. In faceplug\'s source folder, run: pip install ".[dask]"'
+        ) from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FaceplugError(f"There is no Dask scheduler at {scheduler}: {error}") from error
+    with client:
+        yield lambda jobs: _on_cluster(jobs, cache, client)
+
+
+def _locally(jobs: Sequence[Job], cache: Cache | None) -> Iterator[Outcomes]:
+    """Processes times their threads never exceed the cores."""
+    cores = parallel.thread_count()
+    processes = min(cores, len(jobs))
+    if processes <= 1:
+        yield from (job.run(cores, cache) for job in jobs)
+        return
+    from concurrent.futures.process import BrokenProcessPool
+
+    import joblib
+
+    pool = joblib.Parallel(processes, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    try:
+        yield from pool(joblib.delayed(job.run)(cores // processes, cache) for job in jobs)
+    except BrokenProcessPool as error:
+        raise FaceplugError(
+            "A worker died, perhaps for want of memory. Finished cells are kept: run again with fewer --jobs."
+        ) from error
+
+
+def _on_cluster(jobs: Sequence[Job], cache: Cache | None, client: Any) -> Iterator[Outcomes]:
+    """Data travels inside each task, never scattered, so the scheduler can send a lost worker's tasks again."""
+    from distributed import as_completed
+
+    waiting, running, finishing = iter(jobs), dict[Any, Job](), as_completed(loop=client.loop)
+
+    def top_up() -> None:
+        room = 2 * max(1, sum(client.nthreads().values())) - len(running)  # bounds the scheduler's memory
+        for job in itertools.islice(waiting, max(room, 0)):
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the task is large
+                future = client.submit(Job.run, job, 1, None, pure=False)
+            running[future] = job
+            finishing.add(future)
+
+    top_up()
+    for future in finishing:
+        job = running.pop(future)
+        try:
+            outcomes: Outcomes = future.result()
+        except Exception as error:
+            outcomes = {order.key: f"On the cluster: {cause(error)}" for order in job.orders}
+        for key, outcome in outcomes.items():
+            if cache and not isinstance(outcome, str):
+                cache.save(key, outcome)
+        yield outcomes
+        top_up()

@@ -1,0 +1,1 @@
+"""What `--out` writes: tables, scores, plots, BibTeX, the record and the HTML report."""

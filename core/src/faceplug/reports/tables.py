@@ -1,0 +1,159 @@
+"""The accuracy table, once as cells and then in each format."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from faceplug.evaluation.result import FALSE_ACCEPT_RATES, Result
+from faceplug.experiments.comparison import SIGNIFICANCE, Comparison
+from faceplug.reports import escaping
+
+
+class Cell(NamedTuple):
+    text: str
+    best: bool = False
+    near_best: bool = False
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[tuple[str, list[Cell]]]
+    caption: str
+
+
+def accuracy_table(comparison: Comparison) -> Table:
+    def cell(result: Result | str) -> Cell:
+        if isinstance(result, str):
+            return Cell("failed")
+        rivals = comparison.results(result.task)
+        best = len(rivals) > 1 and result.accuracy >= max(rival.accuracy for rival in rivals) - 1e-12
+        spread = "" if result.deviation is None else f" ± {100 * result.deviation:.1f}"
+        return Cell(
+            f"{100 * result.accuracy:.1f}{spread}",
+            best,
+            not best and (comparison.against_best[result] or 0) >= SIGNIFICANCE,
+        )
+
+    plan = comparison.plan
+    rows = [(row.title, [cell(comparison.cells[row, task]) for task in plan.tasks]) for row in plan.contenders]
+    caption = "Accuracy in percent"
+    if any(result.deviation is not None for result in comparison.results()):
+        caption += f": mean and standard deviation over the splits of {plan.repeats} repeat{'s' * (plan.repeats > 1)}"
+    return Table(["method", *map(comparison.heading, plan.tasks)], rows, f"{caption}, seed {plan.seed}.")
+
+
+def legend(table: Table, best: str, near_best: str) -> str:
+    test = f"paired test with Holm's correction, p at least {SIGNIFICANCE}"
+    marks = f" {best}: the best. {near_best}: not significantly below the best ({test})."
+    return table.caption + marks * (len(table.rows) > 1)
+
+
+def as_markdown(table: Table) -> str:
+    def text(cell: Cell) -> str:
+        return f"**{cell.text}**" if cell.best else cell.text + " †" * cell.near_best
+
+    lines = [map(escaping.markdown, table.header), ["---", *["---:"] * (len(table.header) - 1)]]
+    lines += [[escaping.markdown(title), *map(text, cells)] for title, cells in table.rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{legend(table, 'Bold', '†')}\n"
+
+
+def as_latex(table: Table) -> str:
+    """A `table` environment that needs no package."""
+
+    def text(cell: Cell) -> str:
+        plain = cell.text.replace("±", r"$\pm$")
+        return rf"\textbf{{{plain}}}" if cell.best else plain + r"\rlap{$^\dagger$}" * cell.near_best
+
+    def line(cells: list[str]) -> str:
+        return "    " + " & ".join(cells) + r" \\"
+
+    stacked = [
+        r"\shortstack{" + r"\\(".join(map(escaping.latex, title.rsplit(" (", 1))) + "}" for title in table.header
+    ]
+    return "\n".join(
+        [
+            r"\begin{table}",
+            r"  \centering",
+            r"  \caption{" + legend(table, "Bold", r"$\dagger$") + "}",
+            r"  \begin{tabular}{l" + "r" * (len(table.header) - 1) + "}",
+            r"    \hline",
+            line(stacked),
+            r"    \hline",
+            *(line([escaping.latex(title), *map(text, cells)]) for title, cells in table.rows),
+            r"    \hline",
+            r"  \end{tabular}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def figures(result: Result) -> dict[str, float | None]:
+    """A result's metrics under the names of the CSV's columns."""
+    measures, splits = result.measures, len(result.trials)
+    return {
+        "accuracy": result.accuracy,
+        "deviation": result.deviation,
+        **dict(zip(("interval_low", "interval_high"), result.interval, strict=True)),
+        "rank_5": float(result.cmc[:5][-1]),
+        "eer": result.roc.equal_error,
+        **{f"tar_at_far_{rate}": result.roc.true_at(rate) for rate in FALSE_ACCEPT_RATES},
+        **{
+            f"open_set_at_far_{rate}": result.open_set.true_at(rate) if result.open_set else None
+            for rate in FALSE_ACCEPT_RATES
+        },
+        **{name: float(measures[name].mean()) if name in measures else None for name in ("sparsity", "sci")},
+        "splits": splits,
+    }
+
+
+def metric_rows(comparison: Comparison) -> Iterator[list[object]]:
+    """A row for each cell, with every metric that does not depend on the clock."""
+    plan, names = comparison.plan, list(figures(comparison.results()[0]))
+    paths = list(
+        dict.fromkeys(
+            path
+            for side in (*plan.contenders, *plan.tasks)
+            for path in side.swept
+            if path not in ("protocol", "corrupt")
+        )
+    )
+    yield ["method", "data", "protocol", "corrupt", *paths, *names, "p_against_best", "synthetic", "failure"]
+    for task in plan.tasks:
+        for row in plan.contenders:
+            place = [row.name, task.name, task.protocol, task.corrupt, *map({**row.swept, **task.swept}.get, paths)]
+            if isinstance(cell := comparison.cells[row, task], str):
+                yield [*place, *[None] * (len(names) + 2), cell]
+            else:
+                values = [*figures(cell).values(), comparison.against_best[cell]]
+                yield [*place, *(value and float(f"{value:.6g}") for value in values), cell.data.faces.synthetic, None]
+
+
+def time_rows(comparison: Comparison) -> Iterator[list[object]]:
+    """The seconds of each stage, for one split."""
+    stages = list(
+        dict.fromkeys(stage for result in comparison.results() for stage in result.seconds if stage != "read")
+    )
+    yield ["method", "data", *stages]
+    for result in comparison.results():
+        seconds = [round(result.seconds.get(stage, 0) / len(result.trials), 4) for stage in stages]
+        yield [result.contender.title, comparison.heading(result.task), *seconds]
+
+
+def prediction_rows(comparison: Comparison) -> Iterator[list[object]]:
+    """A row for each probe of each split of each cell."""
+    measures = list(dict.fromkeys(name for result in comparison.results() for name in result.measures))
+    yield ["method", "data", "split", "file", "truth", "enrolled", "predicted", "score", *measures]
+    for result in comparison.results():
+        data, place = result.data, [result.contender.title, comparison.heading(result.task)]
+        for number, trial in enumerate(result.trials):
+            scores, own = trial.decision.scores, trial.decision.measures
+            for probe, (at, best) in enumerate(zip(trial.split.test, scores.argmax(axis=1), strict=True)):
+                names = data.faces.samples[at].name, data.classes[data.labels[at]]
+                verdict = trial.truth[probe] >= 0, data.classes[trial.enrolled[best]], scores[probe, best]
+                yield [
+                    *place,
+                    number,
+                    *names,
+                    *verdict,
+                    *(own[name][probe] if name in own else None for name in measures),
+                ]
