@@ -1,5 +1,89 @@
-"""Commands."""
+"""The commands for those who write plugins: `faceplug new` and `faceplug check`."""
+
+import inspect
+import traceback
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from faceplug.cli import flags
+from faceplug.cli.plugins import chosen_entries, name_argument
+from faceplug.cli.terminal import say
+from faceplug.components.base import Component
+from faceplug.errors import FaceplugError
+from faceplug.plugins.builder import create
+from faceplug.plugins.registry import Entry, installed
+from faceplug.scaffold import TRIALS, Package
+
 commands = typer.Typer()
+
+
+@commands.command()
+def new(
+    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(TRIALS)}.", autocompletion=lambda: list(TRIALS))],
+    name: Annotated[str, typer.Argument(help="What users will call it, such as my-coder.")],
+) -> None:
+    """Write a small working plugin package into a new folder here."""
+    package = Package(kind, name)
+    folder = package.write(Path())
+    say(f"Wrote the {kind} {name}. Its code is in {folder / package.source}. To try it:")
+    say()
+    for command in (f"pip install -e ./{folder}", f"faceplug check {kind}.{name}", package.trial):
+        say(f"    {command}")
+
+
+@commands.command()
+def check(
+    name: Annotated[str | None, name_argument("Default: all in the --plugin files, or else all installed.")] = None,
+    files: flags.Plugins = None,
+) -> None:
+    """Test components against their contracts, and say how to mend them. The status is 1 if any fails."""
+    entries = chosen_entries(name, files)
+    if not entries:
+        raise FaceplugError("No plugin is installed, so there is nothing to check.")
+    failed = 0
+    for entry in entries:
+        faults = _faults(entry)
+        failed += bool(faults)
+        say(f"{'FAIL' if faults else 'ok':4}  {entry.kind}.{entry.name}")
+        for fault in faults:
+            say(f"      {fault}")
+    say(f"{len(entries) - failed} passed, {failed} failed.")
+    if failed:
+        raise typer.Exit(1)
+
+
+def _faults(entry: Entry) -> list[str]:
+    """What is wrong with a plugin at its default options. A cause that fails several checks is told once."""
+    from faceplug import testing
+
+    faults: dict[str, str] = {}
+    try:
+        subject = installed().get(entry.kind, entry.name)
+        if isinstance(subject, type) and issubclass(subject, Component):
+            if inspect.isabstract(subject):
+                return [f"Its class must implement {' and '.join(sorted(subject.__abstractmethods__))}."]
+            subject = create(entry.kind, entry.name)
+        for one in testing.checks(entry.kind):
+            try:
+                one(subject)
+            except testing.ContractError as error:
+                cause = error.__cause__ or error
+                place = _place(cause, entry)
+                faults.setdefault(place or str(cause), f"{error}{place}")
+    except FaceplugError as error:
+        return [f"{error}{_place(error.__cause__ or error, entry)}"]
+    except (Exception, SystemExit) as error:
+        return [f"It cannot be used: {type(error).__name__}: {error}.{_place(error, entry)}"]
+    return list(faults.values())
+
+
+def _place(error: BaseException, entry: Entry) -> str:
+    """The last line of the plugin's own code that the error passed through, if any."""
+    places = [
+        f" See {frame.f_code.co_filename}, line {line}."
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if f"{frame.f_globals.get('__name__')}.".startswith(f"{entry.module}.")
+    ]
+    return places[-1] if places else ""

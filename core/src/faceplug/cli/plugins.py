@@ -1,5 +1,6 @@
 """`faceplug plugins`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import attrs
@@ -7,25 +8,44 @@ import typer
 
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, say
+from faceplug.components.base import Component
 from faceplug.components.method import Method
-from faceplug.components.options import describe_type, plain_option
-from faceplug.components.slots import NOT_OPTIONS, Spec
+from faceplug.components.options import Size, describe_type, plain_option
+from faceplug.components.slots import NOT_OPTIONS, Slot
 from faceplug.errors import FaceplugError, unknown
 from faceplug.plugins.hooks import KINDS
 from faceplug.plugins.registry import Entry, installed
 
 
+def name_argument(help: str) -> Any:
+    return typer.Argument(help=f"NAME or KIND.NAME. {help}", autocompletion=flags.names_of(*KINDS))
+
+
+def chosen_entries(name: str | None, files: list[Path] | None) -> list[Entry]:
+    """Kind by kind, the plugins of that name; without one, those in the loose files, or else all."""
+    flags.load_plugins(files)
+    entries = sorted(installed().entries, key=lambda entry: [*KINDS, entry.kind].index(entry.kind))
+    if name is None:
+        loose = {str(file.expanduser()) for file in files or ()}
+        return [entry for entry in entries if not loose or entry.distribution in loose]
+    if named := [entry for entry in entries if name in (entry.name, f"{entry.kind}.{entry.name}")]:
+        return named
+    kind, _, rest = name.partition(".")
+    if kind in KINDS and rest:
+        raise unknown(kind, rest, installed().names(kind))
+    if name.endswith(".py"):
+        raise FaceplugError(f"A loose file goes after --plugin: --plugin {name}")
+    raise unknown("plugin", name, {entry.name for entry in entries})
+
+
 def plugins(
-    name: Annotated[str | None, typer.Argument(help="NAME or KIND.NAME, to see its options and citation.")] = None,
+    name: Annotated[str | None, name_argument("Shows its options and citation.")] = None,
+    files: flags.Plugins = None,
     as_json: flags.Json = False,
 ) -> None:
     """List the installed components and methods, or show one."""
     registry = installed()
-    entries = [entry for entry in registry.entries if name in (None, entry.name, f"{entry.kind}.{entry.name}")]
-    if name and not entries:
-        raise unknown("plugin", name, {entry.name for entry in registry.entries})
-    entries.sort(key=lambda entry: [*KINDS, entry.kind].index(entry.kind))
-    listed = [_facts(entry) for entry in entries]
+    listed = [facts_of(entry) for entry in chosen_entries(name, files)]
     if as_json:
         print_json({"plugins": listed})
     elif name:
@@ -44,49 +64,68 @@ def plugins(
         )
 
 
-def _facts(entry: Entry) -> dict[str, Any]:
+def facts_of(entry: Entry) -> dict[str, Any]:
+    """What there is to say of a plugin, or why it cannot be loaded."""
     facts = {"kind": entry.kind, "name": entry.name, "distribution": entry.distribution}
     try:
-        loaded = installed().get(entry.kind, entry.name)
-    except FaceplugError as error:
+        return facts | _declared(installed().get(entry.kind, entry.name))
+    except Exception as error:  # such as an option whose type names nothing
         return facts | {"summary": "", "error": str(error)}
-    return facts | {
+
+
+def _declared(loaded: Any) -> dict[str, Any]:
+    return {
         "summary": loaded.summary(),
         "error": None,
-        "citations": [str(citation) for citation in loaded.citations],
+        "citations": [str(citation) for citation in getattr(loaded, "citations", ())],
         "needs": sorted(getattr(loaded, "needs", ())),
         "gives": sorted(getattr(loaded, "gives", ())),
         "options": _method_parts(loaded) if isinstance(loaded, Method) else _options(loaded),
     }
 
 
-def _options(cls: type) -> list[dict[str, Any]]:
+def _options(cls: Any) -> list[dict[str, Any]]:
+    if not (isinstance(cls, type) and issubclass(cls, Component)):
+        return []
     return [
         {
             "name": field.name,
-            "default": _spec_text(slot.default) if slot else plain_option(field.default),
-            "takes": f"a {slot.kind}" if slot else describe_type(field.type),
+            "default": spec_text(slot.default) if slot else plain_option(field.default),
+            "takes": _slot_text(slot) if slot else describe_type(field.type),
             "help": field.metadata.get("help", ""),
         }
-        for field in attrs.fields(cls)
+        for field in attrs.fields(attrs.resolve_types(cls))
         for slot in [field.metadata.get("slot")]
     ]
 
 
 def _method_parts(method: Method) -> list[dict[str, Any]]:
     parts = {
-        "preprocess": "+".join(map(_spec_text, method.preprocess)) or None,
-        "feature": _spec_text(method.feature),
-        "classifier": _spec_text(method.classifier),
+        "preprocess": spec_text(method.preprocess) if method.preprocess else None,
+        "feature": spec_text(method.feature),
+        "classifier": spec_text(method.classifier),
     }
     return [{"name": name, "default": part, "takes": "a name", "help": ""} for name, part in parts.items()]
 
 
-def _spec_text(spec: Spec | Any) -> str:
-    if not isinstance(spec, dict):
-        return str(spec)
-    options = [f"{key}={_spec_text(value)}" for key, value in spec.items() if key not in NOT_OPTIONS]
-    return f"{spec.get('name', '')}({', '.join(options)})" if options else str(spec["name"])
+def _slot_text(slot: Slot) -> str:
+    if not slot.open:
+        return f"this {slot.kind} only"
+    what = f"{slot.kind}s joined by +" if slot.many else f"a {slot.kind}"
+    return f"{what} that gives {' and '.join(sorted(slot.needs))}" if slot.needs else what
+
+
+def spec_text(value: Any) -> str:
+    """A value as `--set` spells it, and a component as `name(option=value)`."""
+    match value:
+        case None | bool():
+            return str(value).lower()
+        case dict():
+            options = [f"{key}={spec_text(item)}" for key, item in value.items() if key not in NOT_OPTIONS]
+            return f"{value.get('name', '')}({', '.join(options)})" if options else str(value["name"])
+        case list() | tuple() if not isinstance(value, Size):
+            return "+".join(map(spec_text, value)) or "none"
+    return str(value)
 
 
 def _print_details(facts: dict[str, Any]) -> None:
@@ -97,5 +136,6 @@ def _print_details(facts: dict[str, Any]) -> None:
     for citation in facts.get("citations", ()):
         say(f"Cite: {citation}")
     if facts.get("options"):
-        print_table((list(option.values()) for option in facts["options"]), ("option", "default", "takes", "help"))
+        rows = [(one["name"], spec_text(one["default"]), one["takes"], one["help"]) for one in facts["options"]]
+        print_table(rows, ("option", "default", "takes", "help"))
     say()
