@@ -1,109 +1,63 @@
-"""Both ways of installing, tried outside the checkout.
-
-Each environment holds only what is installed here, and reaches the third-party libraries by path.
-"""
+"""Both ways of installing, and third parties' plugins beside them, tried outside the checkout."""
 
 import ast
+import functools
 import json
 import os
 import re
-import shutil
-import site
 import subprocess
 import sys
 import tomllib
-import venv
+import zipfile
 from importlib import metadata
 from pathlib import Path
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from faceplug.scaffold import TRIALS
+
 ROOT = Path(__file__).parent.parent
 PLUGINS = sorted(path.parent for path in ROOT.glob("plugins/*/*/pyproject.toml"))
-HEADLINE = "run --feature dct-bow --coder omp --classifier cohort --set dataset.people=4 --json"
-HEADLINE_PLUGINS = "datasets/demo features/dct-bow coders/omp learners/ksvd classifiers/cohort"
+PAPERS = {
+    "features/dct-bow": "dct-sparse",
+    "features/block-pca": "weighted-block-pca",
+    "classifiers/dt-src": "dt-src",
+    "coders/bomp": "ibomp",
+    "features/color": "color-lc-ksvd",
+}
+SMALL = "--set dataset.people=4 --json"
+HEADLINE = f"run --feature dct-bow --coder omp --classifier cohort {SMALL}"
 
 
 def project(folder):
     return tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
 
 
-def call(*command, cwd=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="session")
-def libraries(tmp_path_factory):
-    """A folder of links to everything in this environment but faceplug."""
-    folder = tmp_path_factory.mktemp("libraries")
-    for entry in {entry.name: entry for place in site.getsitepackages() for entry in Path(place).glob("*")}.values():
-        if "faceplug" not in entry.name:
-            (folder / entry.name).symlink_to(entry)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def clone(tmp_path_factory):
-    """The project as git would hand it out, uncommitted work included."""
-    if not (shutil.which("git") and (ROOT / ".git").exists()):
-        pytest.skip("needs a git checkout")
-    folder = tmp_path_factory.mktemp("clone")
-    for name in call("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).exists():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    for step in ("init", "add .", "-c user.name=test -c user.email=test@example.com commit --no-gpg-sign -m test"):
-        call("git", *step.split(), cwd=folder)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def wheel(clone, tmp_path_factory):
-    """Built from the sdist, as `python -m build` does."""
-    out = tmp_path_factory.mktemp("dist")
-    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", out, clone)
-    return next(out.glob("*.whl"))
-
-
-class Environment:
-    def __init__(self, folder, libraries):
-        venv.create(folder / "env")
-        self.folder, self.scripts = folder, folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-        packages = self.python("-c", "import sysconfig; print(sysconfig.get_path('purelib'))").strip()
-        Path(packages, "libraries.pth").write_text(str(libraries))
-
-    def python(self, *arguments, cwd=None):
-        return call(self.scripts / "python", *arguments, cwd=cwd or self.folder)
-
-    def install(self, *targets, cwd=None):
-        self.python("-m", "pip", "install", "--no-index", "--no-build-isolation", *targets, cwd=cwd)
-
-    def faceplug(self, words):
-        return call(self.scripts / "faceplug", *words.split(), cwd=self.folder)
-
-    def listed(self):
-        plugins = json.loads(self.faceplug("plugins --json"))["plugins"]
-        assert not [item for item in plugins if item["error"]]
-        return {f"{item['kind']}.{item['name']}" for item in plugins}
-
-
-@pytest.fixture
-def environment(tmp_path, libraries):
-    return Environment(tmp_path, libraries)
-
-
 def points(folders):
     return {name for folder in folders for name in project(folder)["entry-points"]["faceplug"]}
 
 
-def test_the_wheel_runs_the_headline_command(environment, wheel):
-    environment.install(wheel)
-    assert environment.listed() == points(PLUGINS)
-    assert json.loads(environment.faceplug(HEADLINE))["accuracy"] > 0.7
+def readme_line(folder, start):
+    """The rest of the one command in a README that starts so."""
+    (rest,) = re.findall(rf"^{start} (.+)", (folder / "README.md").read_text("utf-8").replace("\\\n", ""), re.MULTILINE)
+    return rest
+
+
+@pytest.fixture(scope="session")
+def member_wheel(clone, tmp_path_factory):
+    """Builds the wheel of the core or of a plugin, once."""
+    out = tmp_path_factory.mktemp("members")
+    return functools.cache(
+        lambda folder: next(WheelBuilder(str(clone / folder.relative_to(ROOT))).build(directory=str(out)))
+    )
+
+
+def test_the_wheel_runs_the_headline_command(all_in_one):
+    assert all_in_one.listed() == points(PLUGINS)
+    assert json.loads(all_in_one.faceplug(HEADLINE))["accuracy"] > 0.7
 
 
 def test_a_git_url_runs_the_headline_command(environment, clone):
@@ -111,15 +65,80 @@ def test_a_git_url_runs_the_headline_command(environment, clone):
     assert json.loads(environment.faceplug(HEADLINE))["accuracy"] > 0.7
 
 
-def test_the_core_with_a_few_plugins_has_only_those(environment, clone):
-    chosen = [clone / "plugins" / name for name in HEADLINE_PLUGINS.split()]
-    environment.install(clone / "core", *chosen)
-    assert environment.listed() == points(chosen)
-    assert json.loads(environment.faceplug(HEADLINE))["accuracy"] > 0.7
+@pytest.mark.parametrize("kind", TRIALS)
+def test_a_new_plugin_installs_and_works_as_written(all_in_one, kind):
+    all_in_one.faceplug(f"new {kind} my-own")
+    folder = all_in_one.folder / f"faceplug-{kind}-my-own"
+    all_in_one.install(folder)
+    try:
+        all_in_one.python("-m", "pytest", cwd=folder)
+        assert f"ok    {kind}.my-own" in all_in_one.faceplug("check my-own")
+        result = all_in_one.faceplug(f"run {readme_line(folder, 'faceplug run')} {SMALL}")
+        assert '"my-own"' in result
+        assert json.loads(result)["accuracy"] > 0.5
+    finally:
+        all_in_one.python("-m", "pip", "uninstall", "--yes", folder.name)
 
-    environment.python("-m", "pip", "uninstall", "--yes", "faceplug-ksvd")
+
+@pytest.mark.parametrize(("paper", "method"), PAPERS.items())
+def test_a_papers_readme_installs_just_what_its_method_needs(environment, member_wheel, paper, method):
+    folder = ROOT / "plugins" / paper
+    core, *chosen = [ROOT / target for target in readme_line(folder, "pip install").split()]
+    environment.install(*map(member_wheel, [core, *chosen]))
+    assert environment.listed() == points(chosen)
+
+    trial = readme_line(folder, "faceplug run")
+    assert f"--method {method}" in trial
+    result = json.loads(environment.faceplug(f"run {trial} {SMALL}"))
+    assert result["accuracy"] > 0.7
+    used = {"demo", "folder", *re.findall(r'"name": "([^"]+)"', json.dumps(result["pipeline"]))}
+    assert not [plugin for plugin in chosen if not used & {point.partition(".")[2] for point in points([plugin])}]
+
+
+def test_a_missing_part_says_what_to_install(environment, clone):
+    environment.install(clone / "core", clone / "plugins/features/dct-bow", clone / "plugins/coders/omp")
     with pytest.raises(AssertionError, match=r"learner ksvd, which is not installed.*\./core \./plugins/learners/ksvd"):
-        environment.faceplug(HEADLINE)
+        environment.faceplug("run")
+
+
+def pulled_in(requirements):
+    """The installed libraries that these requirements bring, directly or not."""
+    found, waiting = {}, list(requirements)
+    while waiting:
+        need = Requirement(waiting.pop())
+        name = canonicalize_name(need.name)
+        if name not in {*found, "faceplug-core"} and (not need.marker or need.marker.evaluate({"extra": ""})):
+            found[name] = metadata.distribution(name)
+            waiting += found[name].requires or []
+    return found.values()
+
+
+@pytest.fixture(scope="session")
+def unpacked(member_wheel, tmp_path_factory):
+    """A folder with one member's wheel and only the libraries that it declares. Far quicker than pip."""
+
+    @functools.cache
+    def unpack(member):
+        folder = tmp_path_factory.mktemp(member.name)
+        with zipfile.ZipFile(member_wheel(member)) as archive:
+            archive.extractall(folder)
+        libraries = pulled_in(project(member)["dependencies"])
+        tops = {file.parts[0]: library for library in libraries for file in library.files}
+        for name in tops.keys() - {"..", "__pycache__"}:
+            (folder / name).symlink_to(tops[name].locate_file(name))
+        return str(folder)
+
+    return unpack
+
+
+@pytest.mark.parametrize("folder", PLUGINS, ids=lambda folder: folder.name)
+def test_a_plugin_registers_with_the_core_alone(unpacked, folder, tmp_path):
+    path = {"PYTHONPATH": os.pathsep.join([unpacked(ROOT / "core"), unpacked(folder)])}
+    command = [sys.executable, "-S", "-m", "faceplug", "plugins", "--json"]  # -S hides this environment
+    done = subprocess.run(command, env=os.environ | path, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    listed = json.loads(done.stdout)["plugins"]
+    assert {f"{item['kind']}.{item['name']}": item["error"] for item in listed} == dict.fromkeys(points([folder]))
 
 
 @pytest.mark.parametrize("folder", [ROOT / "core", *PLUGINS], ids=lambda folder: folder.name)
@@ -143,6 +162,8 @@ def test_every_import_is_declared(folder):
 @pytest.mark.parametrize("folder", PLUGINS, ids=lambda folder: folder.name)
 def test_install_hints_name_the_right_folder(folder):
     source = "".join(path.read_text("utf-8") for path in folder.glob("src/**/*.py"))
+    for constant, value in re.findall(r'^(\w+) = ("\./plugins/.+")$', source, re.MULTILINE):
+        source = source.replace(f"install={constant}", f"install={value}")
     for name, hint in re.findall(r'\buse\(\s*"([\w-]+)"(?:,\s*install="([^"]+)")?', source):
         homes = [ROOT / hint] if hint else list(ROOT.glob(f"plugins/*/{name}"))
         assert any(point.endswith(f".{name}") for point in points(homes)), name
