@@ -120,6 +120,11 @@ def test_an_unknown_name_is_refused(cli, command, name, message):
     assert message in cli(command, name).refusal
 
 
+def test_a_kind_stands_for_all_of_its_plugins(cli):
+    listed = cli("plugins coder --json").json["plugins"]
+    assert [item["name"] for item in listed] == installed().names("coder")
+
+
 def test_plugins_shows_a_loose_files_options(cli, loose):
     loose("feature", "centre: bool", 'centre: "bool"')
     rows = [" ".join(line.split()) for line in cli("plugins mine --plugin mine.py").out.splitlines()]

@@ -41,7 +41,7 @@ def check(
     """Test components against their contracts, and say how to mend them. The status is 1 if any fails."""
     entries = chosen_entries(name, files)
     if not entries:
-        raise FaceplugError("No plugin is installed, so there is nothing to check.")
+        raise FaceplugError(f"No {name or 'plugin'} is installed, so there is nothing to check.")
     failed = 0
     for entry in entries:
         faults = _faults(entry)

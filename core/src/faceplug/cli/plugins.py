@@ -18,11 +18,11 @@ from faceplug.plugins.registry import Entry, installed
 
 
 def name_argument(help: str) -> Any:
-    return typer.Argument(help=f"NAME or KIND.NAME. {help}", autocompletion=flags.names_of(*KINDS))
+    return typer.Argument(help=f"NAME, KIND.NAME or KIND. {help}", autocompletion=flags.names_of(*KINDS))
 
 
 def chosen_entries(name: str | None, files: list[Path] | None) -> list[Entry]:
-    """Kind by kind, the plugins of that name; without one, those in the loose files, or else all."""
+    """Kind by kind, the plugins of that name or kind; without one, those in the loose files, or else all."""
     flags.load_plugins(files)
     entries = sorted(installed().entries, key=lambda entry: [*KINDS, entry.kind].index(entry.kind))
     if name is None:
@@ -33,13 +33,15 @@ def chosen_entries(name: str | None, files: list[Path] | None) -> list[Entry]:
     kind, _, rest = name.partition(".")
     if kind in KINDS and rest:
         raise unknown(kind, rest, installed().names(kind))
+    if name in KINDS:
+        return [entry for entry in entries if entry.kind == name]
     if name.endswith(".py"):
         raise FaceplugError(f"A loose file goes after --plugin: --plugin {name}")
     raise unknown("plugin", name, {entry.name for entry in entries})
 
 
 def plugins(
-    name: Annotated[str | None, name_argument("Shows its options and citation.")] = None,
+    name: Annotated[str | None, name_argument("A name shows its options and citation.")] = None,
     files: flags.Plugins = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -48,7 +50,7 @@ def plugins(
     listed = [facts_of(entry) for entry in chosen_entries(name, files)]
     if as_json:
         print_json({"plugins": listed})
-    elif name:
+    elif name and name not in KINDS:
         for facts in listed:
             _print_details(facts)
     else:
