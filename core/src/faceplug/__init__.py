@@ -13,6 +13,7 @@ from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.coder import Coder
 from faceplug.components.coding_classifier import CodingClassifier, rule_coder, rule_learner
 from faceplug.components.dataset import Dataset
+from faceplug.components.device import Device
 from faceplug.components.experiment import Claim, Data, Experiment, Findings, Study, Verdict
 from faceplug.components.feature import Feature, size_option
 from faceplug.components.learner import Learner, Lesson
@@ -32,6 +33,7 @@ from faceplug.experiments.planning import plan
 from faceplug.experiments.reproduce import reproduce
 from faceplug.plugins.builder import create
 from faceplug.plugins.compose import compose
+from faceplug.plugins.devices import device
 from faceplug.plugins.hooks import hookimpl
 from faceplug.progress import track
 from faceplug.seeds import split_seed
@@ -61,6 +63,7 @@ __all__ = [
     "Data",
     "Dataset",
     "Decision",
+    "Device",
     "Dictionary",
     "Experiment",
     "FaceSet",
@@ -93,6 +96,7 @@ __all__ = [
     "compose",
     "create",
     "describe",
+    "device",
     "evaluate",
     "hookimpl",
     "open_dataset",

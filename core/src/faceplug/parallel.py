@@ -18,6 +18,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from faceplug.arrays import Floats
+from faceplug.components.device import Device, chosen_device
 from faceplug.errors import FaceplugError
 from faceplug.progress import setting, track
 
@@ -52,10 +53,15 @@ def map_chunks(work: Callable[[slice], T], total: int, size: int, label: str = "
     with _serial_blas, ExitStack() as stack:
         results: Iterator[T] = map(work, chunks)
         if threads > 1:
-            pool = ThreadPoolExecutor(threads, initializer=_jobs.set, initargs=(1,))
+            pool = ThreadPoolExecutor(threads, initializer=_as_worker, initargs=(chosen_device.get(),))
             stack.callback(pool.shutdown, cancel_futures=True)
             results = pool.map(work, chunks)
         return list(track(results, label, len(chunks)) if label else results)
+
+
+def _as_worker(device: Device | None) -> None:
+    _jobs.set(1)
+    chosen_device.set(device)
 
 
 def map_rows(work: Callable[[Floats], Floats], rows: Floats, size: int, label: str = "") -> Floats:

@@ -29,6 +29,7 @@ def compare(
     config: flags.Config = None,
     out: flags.Out = None,
     cache: flags.Cache = None,
+    device: flags.Device = None,
     jobs: flags.Jobs = None,
     scheduler: flags.Scheduler = None,
     as_json: flags.Json = False,

@@ -92,6 +92,12 @@ Cache = Annotated[
         help="Keeps finished trials. Default: in --out, else the user's cache.",
     ),
 ]
+Device = Annotated[
+    str | None,
+    typer.Option(
+        "--device", metavar="cpu|cuda", help="Where coders run. Default: cpu.", autocompletion=names_of("device")
+    ),
+]
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else on stdout.")]
 
@@ -124,6 +130,7 @@ def planned(arguments: Mapping[str, Any]) -> Plan:
         "label",
         "protocol",
         "corrupt",
+        "device",
         "repeats",
         "seed",
     )

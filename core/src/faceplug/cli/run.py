@@ -8,6 +8,7 @@ from faceplug.errors import FaceplugError
 from faceplug.evaluation.result import Result
 from faceplug.evaluation.run import measure
 from faceplug.experiments.comparison import Comparison
+from faceplug.plugins import devices
 
 
 def run(
@@ -29,6 +30,7 @@ def run(
     seed: flags.Seed = None,
     config: flags.Config = None,
     out: flags.Out = None,
+    device: flags.Device = None,
     jobs: flags.Jobs = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -38,7 +40,7 @@ def run(
         raise FaceplugError(f"{config} holds several methods, data sets or swept values: use faceplug compare.")
     (contender,), (task,) = plan.contenders, plan.tasks
     flags.check_writable(out)
-    with progress_display(), parallel.jobs(jobs):
+    with progress_display(), parallel.jobs(jobs), devices.device(plan.device):
         result = measure(contender, task, plan.repeats, plan.seed)
     comparison = Comparison(plan, {(contender, task): result}, len(result.trials))
     if as_json:

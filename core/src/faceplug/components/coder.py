@@ -1,12 +1,15 @@
 """Coders: signals and a dictionary to sparse codes."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import attrs
 from numpy.typing import ArrayLike
 
 from faceplug.arrays import Codes, Floats, as_matrix
 from faceplug.components.base import Component, Trait
+from faceplug.components.device import chosen_device
 from faceplug.dictionary import Dictionary
 from faceplug.errors import FaceplugError
 
@@ -52,6 +55,11 @@ class Coder(Component):
     def solve_with_errors(self, signals: Floats, dictionary: Dictionary, cost: float) -> tuple[Codes, Floats]:
         """Implemented by coders that give `Trait.ERROR_TERM`."""
         raise FaceplugError(f"The coder {self.name} does not give {Trait.ERROR_TERM}.")
+
+    def device_kernel(self) -> Callable[..., Any] | None:
+        """The chosen device's kernel for this coder, if it has one."""
+        device = chosen_device.get()
+        return device.kernel(self.name) if device and self.name in device.coders else None
 
     def _checked(self, signals: ArrayLike, dictionary: Dictionary) -> Floats:
         if not isinstance(dictionary, Dictionary):

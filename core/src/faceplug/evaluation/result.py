@@ -17,7 +17,7 @@ from faceplug.evaluation.terms import Contender, Task
 from faceplug.pipeline import Pipeline
 
 FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
-_SPLITS_FOR_A_VARIANCE = 5
+_SPLITS_FOR_A_VARIANCE = 10
 
 
 @attrs.frozen(eq=False)

@@ -19,6 +19,7 @@ _DATASET = {**_NAMED, **TASK_KEYS, "dataset": (str, os.PathLike)}
 _TOP = {
     **PIPELINE_KEYS,
     **TASK_KEYS,
+    "device": (str,),
     "methods": (list,),
     "datasets": (list,),
     **dict.fromkeys(("set", "sweep", "tune", "record"), (dict,)),

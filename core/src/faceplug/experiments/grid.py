@@ -42,6 +42,8 @@ def compare(
         scheduler: the address of a Dask scheduler, to use its workers.
     """
     plan = config if isinstance(config, planning.Plan) else planning.plan(config)
+    if plan.device and not scheduler:
+        plan.device.check()
     opened = functools.cache(lambda key: open_dataset(*json.loads(key)))
     groups: dict[str, dict[Task, Listing]] = {}
     for task in plan.tasks:
@@ -95,7 +97,7 @@ class _Grid:
     ) -> dict[tuple[Contender, Task], list[tuple[Order, Deal]]]:
         """For each cell that can be split, an order for each split."""
         pixels = {framing: frames_digest(frames) for framing, frames in data.frames.items()}
-        orders = {}
+        orders, hardware = {}, self.plan.device and code_hash([self.plan.device])
         for row in rows:
             pipelines, code = row.candidates.values(), code_hash(row.candidates.values())
             specs = {choice: pipeline.spec for choice, pipeline in row.candidates.items()}
@@ -108,7 +110,7 @@ class _Grid:
                 except FaceplugError as error:
                     self.cells[row, task] = str(error)
                 else:
-                    keys = [digest(inputs, deal, task.corrupt) for deal in dealt]
+                    keys = [digest(inputs, hardware, deal, task.corrupt) for deal in dealt]
                     orders[row, task] = [
                         (Order(key, row, task.corrupt, code), deal) for key, deal in zip(keys, dealt, strict=True)
                     ]
@@ -132,6 +134,7 @@ class _Grid:
                 frames={framing: data.frames[framing] for framing in own[0].contender.framings},
                 labels=data.labels,
                 deal=deal,
+                device=self.plan.device,
             )
             for deal, own in batches.values()
         ]

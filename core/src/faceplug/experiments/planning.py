@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import attrs
 
+from faceplug.components.device import Device
 from faceplug.errors import FaceplugError
 from faceplug.evaluation.terms import Contender, Named, Task
 from faceplug.experiments.config import TASK_KEYS, Config, checked, read_config, split_dataset
 from faceplug.experiments.rows import Rows, combinations
+from faceplug.plugins.devices import CPU, find_device
 from faceplug.plugins.registry import installed
 
 N = TypeVar("N", bound=Named)
@@ -27,6 +29,7 @@ class Plan:
     tasks: Sequence[Task]
     repeats: int = 1
     seed: int = 0
+    device: Device | None = None
     notes: Sequence[str] = ()
     record: Mapping[str, Any] = attrs.field(factory=dict)
     """The versions and data hashes of the run that this plan repeats, if any."""
@@ -55,7 +58,8 @@ def plan(config: Mapping[str, Any] | str | os.PathLike[str]) -> Plan:
     rows.check(contenders)
     of_tasks = {path: values for path, values in sweeps.items() if _is_of_task(path)}
     tasks = [_task(config, entry, swept) for entry in datasets for swept in combinations(of_tasks)]
-    facts = config.get("repeats", 1), config.get("seed", 0), rows.notes(), config.get("record", {})
+    device = find_device(config.get("device", CPU), [one for row in contenders for one in row.candidates.values()])
+    facts = config.get("repeats", 1), config.get("seed", 0), device, rows.notes(), config.get("record", {})
     return Plan(_distinct(contenders), _distinct(tasks), *facts)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from faceplug import parallel
 from faceplug.errors import FaceplugError, cause
 from faceplug.experiments.cache import Cache
-from faceplug.experiments.jobs import Job, Outcomes
+from faceplug.experiments.jobs import Job, Outcomes, Parcel
 
 Workers = Callable[[Sequence[Job]], Iterator[Outcomes]]
 """Runs jobs, caches their trials, and gives each job's outcomes as it ends."""
@@ -47,9 +47,9 @@ def _locally(jobs: Sequence[Job], cache: Cache | None) -> Iterator[Outcomes]:
 
     import joblib
 
-    pool = joblib.Parallel(processes, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    pool = joblib.Parallel(processes, return_as="generator_unordered", batch_size=1)
     try:
-        yield from pool(joblib.delayed(job.run)(cores // processes, cache) for job in jobs)
+        yield from pool(joblib.delayed(job.packed().run)(cores // processes, cache) for job in jobs)
     except BrokenProcessPool as error:
         raise FaceplugError(
             "A worker died, perhaps for want of memory. Finished cells are kept: run again with fewer --jobs."
@@ -66,7 +66,7 @@ def _on_cluster(jobs: Sequence[Job], cache: Cache | None, client: Any) -> Iterat
         room = 2 * max(1, sum(client.nthreads().values())) - len(running)  # bounds the scheduler's memory
         for job in itertools.islice(waiting, max(room, 0)):
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the task is large
-                future = client.submit(Job.run, job, 1, None, pure=False)
+                future = client.submit(Parcel.run, job.packed(), 1, None, pure=False)
             running[future] = job
             finishing.add(future)
 

@@ -9,6 +9,7 @@ import pluggy
 from faceplug.components.classifier import Classifier
 from faceplug.components.coder import Coder
 from faceplug.components.dataset import Dataset
+from faceplug.components.device import Device
 from faceplug.components.experiment import Experiment
 from faceplug.components.feature import Feature
 from faceplug.components.learner import Learner
@@ -25,6 +26,7 @@ KINDS: dict[str, type] = {
     "coder": Coder,
     "learner": Learner,
     "classifier": Classifier,
+    "device": Device,
     "method": Method,
     "experiment": Experiment,
 }
@@ -61,6 +63,11 @@ def faceplug_learners() -> Iterable[type[Learner]]:
 @hookspec
 def faceplug_classifiers() -> Iterable[type[Classifier]]:
     """Decision rules."""
+
+
+@hookspec
+def faceplug_devices() -> Iterable[type[Device]]:
+    """Other hardware for coders."""
 
 
 @hookspec

@@ -12,6 +12,7 @@ from faceplug.components.slots import describe, members
 from faceplug.evaluation.terms import Contender, Task
 from faceplug.experiments.comparison import Comparison
 from faceplug.experiments.config import RECORD_FORMAT
+from faceplug.plugins.devices import CPU
 from faceplug.reports.escaping import latex
 
 
@@ -21,6 +22,7 @@ def record(comparison: Comparison) -> str:
     config = {
         "repeats": plan.repeats,
         "seed": plan.seed,
+        "device": plan.device.name if plan.device else CPU,
         "record": {"format": RECORD_FORMAT, "versions": comparison.versions, "data": comparison.digests},
         "datasets": [_dataset(comparison, task) for task in plan.tasks],
         "methods": [_method(row) for row in plan.contenders],
@@ -74,7 +76,7 @@ def citations(comparison: Comparison) -> list[Citation]:
 def bibtex(comparison: Comparison) -> str:
     entries: dict[str, str] = {}
     for citation in citations(comparison):
-        words = f"{citation.authors.partition(',')[0]}{citation.year or ''}{citation.title.split()[0]}"
+        words = f"{citation.authors.partition(',')[0]}{citation.year or ''}{max(citation.title.split()[:2], key=len)}"
         key = re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", words).lower())
         while key in entries:
             key += "x"

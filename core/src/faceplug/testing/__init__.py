@@ -15,6 +15,7 @@ from faceplug.testing import (
     coders,
     common,
     datasets,
+    devices,
     experiments,
     features,
     learners,
@@ -33,6 +34,7 @@ _CONTRACTS = {
     "coder": [*common.contract, *coders.contract],
     "learner": [*common.contract, *learners.contract],
     "classifier": [*common.contract, *classifiers.contract],
+    "device": [*common.contract, *devices.contract],
     "method": [*methods.contract],
     "experiment": [*experiments.contract],
 }

@@ -63,3 +63,9 @@ def test_a_lists_faults_are_named(write_images):
         path.write_text(text)
         with pytest.raises(FaceplugError, match=message):
             open_dataset(path)
+
+
+def test_control_characters_do_not_make_another_person(write_images):
+    path = write_images(["1.png", "2.png"]) / "list.csv"
+    path.write_text("path,label\n1.png,ann\0\n2.png,\u200bann\n")
+    assert set(people(path).values()) == {"ann"}

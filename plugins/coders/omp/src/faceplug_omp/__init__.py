@@ -31,13 +31,17 @@ class Omp(faceplug.Coder):
     tolerance: float = option(0.0, "Stop once the residual's norm is this share of the signal's.", ge(0), lt(1))
 
     def solve(self, signals: Floats, dictionary: Dictionary) -> Codes:
-        from faceplug_omp import direct, gram
+        """A device's kernel takes the arguments of `direct.pursue`, and then the two floors of `choice`."""
+        from faceplug_omp import choice, direct, gram
 
         steps = min(self.sparsity, len(dictionary), dictionary.dimension)
         atoms = np.zeros((len(signals), steps), np.int32)
         values = np.zeros((len(signals), steps), np.float32)
-        route = gram if gram.pays(dictionary, steps) else direct
-        route.pursue(signals, dictionary, self.order_recursive, self.tolerance, atoms, values)
+        problem = signals, dictionary, self.order_recursive, self.tolerance, atoms, values
+        if kernel := self.device_kernel():
+            kernel(*problem, choice.LEAST_CORRELATION, choice.LEAST_NOVELTY)
+        else:
+            (gram if gram.pays(dictionary, steps) else direct).pursue(*problem)
         return faceplug.pack_codes(atoms, values, len(dictionary))
 
 

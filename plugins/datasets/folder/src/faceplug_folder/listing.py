@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import unicodedata
 from pathlib import Path
 
@@ -52,7 +53,11 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
         if text is None:
             raise FaceplugError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as CSV UTF-8.")
         for delimiter in ",;\t|":
-            reader = csv.reader(io.StringIO(str(text), newline=""), delimiter=delimiter, skipinitialspace=True)
+            reader = csv.reader(
+                io.StringIO(re.sub("[\0\x1a\u200b\ufeff]", "", str(text)), newline=""),
+                delimiter=delimiter,
+                skipinitialspace=True,
+            )
             if header := next(filter(None, map(_as_header, reader)), None):
                 rows = [(reader.line_num, cells) for cells in reader if _as_header(cells) != header]
                 return [(line, row) for line, cells in rows if (row := _as_row(header, cells, f"{path}, line {line}"))]
