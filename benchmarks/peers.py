@@ -1,4 +1,4 @@
-"""Times faceplug beside SPAMS and dictlearn on the same input and threads, and checks both answers."""
+"""Times faceplug beside SPAMS, dictlearn and OpenCV on the same input and threads, and checks both answers."""
 
 import harness  # isort: skip
 
@@ -8,9 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import dictlearn
 import numpy as np
 import spams
+from dictlearn.classification import LCDLClassifier
 from harness import Timing, timed
 from sklearn.linear_model import orthogonal_mp
 
@@ -96,12 +98,86 @@ def ksvd(data: Path) -> Race:
     return Race("dictlearn", ours, peer, mine < 1.02 * theirs, f"error x{mine / theirs:.3f} of dictlearn's")
 
 
+def lasso(data: Path, templates: bool) -> Race:
+    """With `templates`, the non-negative lasso on [D; I; -I]. SPAMS gets float64, as its float32 misses the optimum."""
+    (signals, atoms), penalty = faces(data), 5e-4
+    identity = np.eye(atoms.shape[1])
+    explicit = np.vstack([atoms, identity, -identity]) if templates else atoms.astype(np.float64)
+    coder = create("coder", "lasso", penalty=penalty, positive=templates)
+
+    def solve():
+        if not templates:
+            return coder.encode(signals, Dictionary(atoms)).toarray()
+        codes, errors = coder.encode_with_errors(signals, Dictionary(atoms))
+        return np.hstack([codes.toarray(), errors.clip(0), (-errors).clip(0)])
+
+    ours, columns = timed(solve), (np.asfortranarray(signals.T, np.float64), np.asfortranarray(explicit.T))
+    peer = timed(lambda: spams.lasso(*columns, lambda1=penalty, pos=templates, numThreads=thread_count()).T.toarray())
+    mine, theirs = (
+        misfit(signals, codes, explicit) ** 2 / 2 + penalty * abs(codes).sum(axis=1)
+        for codes in (ours.answer, peer.answer)
+    )
+    worst = (mine / theirs).max()
+    return Race(
+        "SPAMS",
+        ours,
+        peer,
+        worst < 1.001,
+        f"objective x{mine.sum() / theirs.sum():.5f} of SPAMS's, x{worst:.5f} at worst",
+    )
+
+
+def lc_ksvd(data: Path) -> Race:
+    train, labels, test, truth = images(data / "yaleb", "192x168", "random:32")
+    feature = create("feature", "random-faces")
+    state = feature.fit(train, labels, seed=0)
+    signals, probes = (unit_rows(feature.transform(state, batch)) for batch in (train, test))
+    rule = create("classifier", "linear", learner={"n_atoms": 570})
+    ours = timed(lambda: rule.fit(faceplug.References(signals, labels), seed=0))
+    beta = 0.1 / (4 * 15 + 1)  # the same label weights; dictlearn swaps the names of alpha and beta
+    rival = LCDLClassifier(
+        15, alpha=beta, beta=4 * beta, n_nonzero_coefs=30, max_iter=50, init_method="trained", random_state=0
+    )
+    peer = timed(lambda: rival.fit(signals, labels))
+    return by_accuracy(
+        "dictlearn", ours, peer, rule.decide(ours.answer, probes).scores.argmax(axis=1), rival.predict(probes), truth
+    )
+
+
+def classical(data: Path, method: str, rival: Callable) -> Race:
+    """Fit and predict on ORL. Both work at the images' own size."""
+    train, labels, test, truth = images(data / "orl", "112x92", "first:5")
+    train, test = (list(faceplug.to_bytes(batch)) for batch in (train, test))
+
+    def theirs():
+        model = rival()
+        model.train(train, labels.astype(np.int32))
+        return [model.predict(image)[0] for image in test]
+
+    ours = timed(
+        lambda: faceplug.Recognizer(method, settings={"feature.size": "112x92"}).fit(train, labels).predict(test)
+    )
+    peer = timed(theirs)
+    return by_accuracy("OpenCV", ours, peer, ours.answer, peer.answer, truth)
+
+
+def by_accuracy(name: str, ours: Timing, peer: Timing, mine, theirs, truth) -> Race:
+    mine, theirs = np.mean(mine == truth), np.mean(theirs == truth)
+    return Race(name, ours, peer, mine >= theirs - 0.005, f"accuracy {mine:.1%}, {name}'s {theirs:.1%}")
+
+
 ROWS: dict[str, Callable[[Path], Race]] = {
     "omp, patches": lambda data: pursuit("omp", *patches(data), 4),
     "ormp, patches": lambda data: pursuit("ormp", *patches(data), 4),
     "omp, faces": lambda data: pursuit("omp", *faces(data), 30),
     "ormp, faces": lambda data: pursuit("ormp", *faces(data), 30),
+    "lasso": lambda data: lasso(data, templates=False),
+    "dt-src": lambda data: lasso(data, templates=True),
     "ksvd": ksvd,
+    "lc-ksvd2": lc_ksvd,
+    "lbph": lambda data: classical(data, "lbph", cv2.face.LBPHFaceRecognizer_create),
+    "eigenfaces": lambda data: classical(data, "eigenfaces", cv2.face.EigenFaceRecognizer_create),
+    "fisherfaces": lambda data: classical(data, "fisherfaces", cv2.face.FisherFaceRecognizer_create),
 }
 
 
