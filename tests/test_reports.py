@@ -133,7 +133,7 @@ def test_a_config_is_read_as_people_save_it(cli, tmp_path, write_images):
     for content, message in [
         (text.encode("utf-16"), "not UTF-8"),
         (b"method = src", "line 1"),
-        (b"seed = 1.5", "whole number"),
+        (b"seed = 1.5", "whole number"), (b"", "holds no settings"),
     ]:
         (tmp_path / "a.toml").write_bytes(content)
         assert message in cli("run --config", tmp_path / "a.toml").refusal

@@ -18,6 +18,7 @@ from faceplug.pipeline import Pipeline
 
 FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
 _SPLITS_FOR_A_VARIANCE = 10
+_PHASES = {"fit seconds": ("tune", "fit feature", "fit classifier"), "test seconds": ("extract", "classify")}
 
 
 @attrs.frozen(eq=False)
@@ -92,6 +93,16 @@ class Result:
         return {"read": self.reading} | {
             stage: sum(trial.seconds.get(stage, 0) for trial in self.trials) for stage in stages
         }
+
+    def split_seconds(self, *stages: str) -> float:
+        """What these stages take for one split: the median, since the first may also load or compile kernels."""
+        return statistics.median(sum(trial.seconds.get(stage, 0) for stage in stages) for trial in self.trials)
+
+    def figure(self, measure: str) -> float:
+        """One number by name: `accuracy` in percent, `fit seconds`, `test seconds`, or the mean of a rule's measure."""
+        if measure == "accuracy":
+            return 100 * self.accuracy
+        return self.split_seconds(*_PHASES[measure]) if measure in _PHASES else float(self.measures[measure].mean())
 
     @property
     def duplicates(self) -> int:

@@ -40,6 +40,8 @@ def read_config(path: Path) -> Config:
         raise FaceplugError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, FaceplugError) as error:
         raise FaceplugError(f"{path}: {error}") from error
+    if not config:
+        raise FaceplugError(f"{path} holds no settings.")
     if config.get("record", {}).get("format", 1) not in range(RECORD_FORMAT + 1):
         raise FaceplugError(f"{path} was written by a newer faceplug, in record format {config['record']['format']}.")
     for entry in config.get("datasets", ()):

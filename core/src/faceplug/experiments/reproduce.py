@@ -45,7 +45,7 @@ class Reproduction:
                 study: str, method: str, measure: str = "accuracy", _seen: Any = consulted, **swept: object
             ) -> list[float]:
                 _seen[self.stand_in(study)] = None
-                return [figure(result, measure) for result in self._results(study, method, swept)]
+                return [result.figure(measure) for result in self._results(study, method, swept)]
 
             try:
                 holds, measured = claim.judge(findings)
@@ -118,16 +118,6 @@ def study_config(study: Study, data: Data, path: str) -> Config:
         for key, value in data.settings.items()
     }
     return {**study.config, **merged, "datasets": [{"name": data.name, "dataset": path}]}
-
-
-def figure(result: Result, measure: str) -> float:
-    """One number of a result, by the names that `Findings` uses."""
-    if measure == "accuracy":
-        return 100 * result.accuracy
-    if measure.endswith(" seconds"):
-        stages = ("fit feature", "fit classifier") if measure == "fit seconds" else ("extract", "classify")
-        return sum(result.seconds[stage] for stage in stages) / len(result.trials)
-    return float(result.measures[measure].mean())
 
 
 def _find_data(folder: Path) -> dict[str, str]:

@@ -16,7 +16,6 @@ from faceplug.errors import FaceplugError
 from faceplug.evaluation.result import Result
 from faceplug.evaluation.terms import Task
 from faceplug.experiments.comparison import Comparison
-from faceplug.experiments.reproduce import figure
 from faceplug.files import write_whole
 from faceplug.progress import track
 from faceplug.reports import plots, record, tables
@@ -106,7 +105,7 @@ class _Report:
             "first": results[0],
             "rows": [
                 {"result": result, "p": comparison.against_best[result], **tables.figures(result)}
-                | {name: figure(result, f"{name} seconds") for name in ("fit", "test")}
+                | {name: result.figure(f"{name} seconds") for name in ("fit", "test")}
                 for result in results
             ],
             "curves": [

@@ -135,7 +135,7 @@ def time_rows(comparison: Comparison) -> Iterator[list[object]]:
     )
     yield ["method", "data", *stages]
     for result in comparison.results():
-        seconds = [round(result.seconds.get(stage, 0) / len(result.trials), 4) for stage in stages]
+        seconds = [round(result.split_seconds(stage), 4) for stage in stages]
         yield [result.contender.title, comparison.heading(result.task), *seconds]
 
 
