@@ -62,6 +62,7 @@ def test_a_flag_reaches_the_methods_that_can_take_it():
         ({"method": "lbph", "coder": "omp"}, "takes the coder omp"),
         ({"protocol": "kfold:3", "sweep": {"train": [1, 2]}}, "no training size"),
         ({"tune": {"protocol": "first:1,first:2"}}, "cannot be tuned"),
+        ({"preprocess": "tan-triggs", "sweep": {"preprocess.tan-triggs.gamma": "0.2,-1"}}, "must be > 0"),
         ({"repeat": 3}, "Did you mean 'repeats'"),
         ({"repeats": "3"}, "must be a whole number"),
         ({"datasets": ["demo", "nowhere"]}, "Unknown data set or path"),

@@ -133,7 +133,8 @@ def test_a_config_is_read_as_people_save_it(cli, tmp_path, write_images):
     for content, message in [
         (text.encode("utf-16"), "not UTF-8"),
         (b"method = src", "line 1"),
-        (b"seed = 1.5", "whole number"), (b"", "holds no settings"),
+        (b"seed = 1.5", "whole number"),
+        (b"", "holds no settings"),
     ]:
         (tmp_path / "a.toml").write_bytes(content)
         assert message in cli("run --config", tmp_path / "a.toml").refusal
@@ -149,3 +150,8 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch, cli):
         write_whole(tmp_path / "table.csv", "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
     assert "cannot be used as a folder" in cli("run --out", tmp_path / "table.csv").refusal
+
+
+def test_a_record_can_be_swept_further(out):
+    plan = faceplug.plan(tomllib.loads((out / "record.toml").read_text()) | {"sweep": {"feature.size": "6x5,8x7"}})
+    assert [str(row.candidates[""].feature.size) for row in plan.contenders[:2]] == ["6x5", "8x7"]

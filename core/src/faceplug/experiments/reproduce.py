@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from faceplug.components.experiment import Data, Experiment, Study
+from faceplug.components.experiment import Claim, Data, Experiment, Study
 from faceplug.data.loading import recognise
 from faceplug.data.source import Source
 from faceplug.errors import FaceplugError, unknown
@@ -36,30 +36,20 @@ class Reproduction:
 
     def claims(self) -> list[dict[str, Any]]:
         """Each claim with what was measured, whether it holds (None if a cell failed), and any stand-ins."""
-        judged = []
-        for claim in self.experiment.claims:
-            consulted: dict[str, None] = {}
-            holds: bool | None
+        return [self._judged(claim) for claim in self.experiment.claims]
 
-            def findings(
-                study: str, method: str, measure: str = "accuracy", _seen: Any = consulted, **swept: object
-            ) -> list[float]:
-                _seen[self.stand_in(study)] = None
-                return [result.figure(measure) for result in self._results(study, method, swept)]
+    def _judged(self, claim: Claim) -> dict[str, Any]:
+        stand_ins: dict[str, None] = {}
 
-            try:
-                holds, measured = claim.judge(findings)
-            except FaceplugError as error:
-                holds, measured = None, str(error)
-            judged.append(
-                {
-                    "claim": claim.text,
-                    "measured": measured,
-                    "holds": holds,
-                    "stand_ins": [note for note in consulted if note],
-                }
-            )
-        return judged
+        def findings(study: str, method: str, measure: str = "accuracy", **swept: object) -> list[float]:
+            stand_ins[self.stand_in(study)] = None
+            return [result.figure(measure) for result in self._results(study, method, swept)]
+
+        try:
+            verdict = claim.judge(findings)._asdict()
+        except FaceplugError as error:
+            verdict = {"holds": None, "measured": str(error)}
+        return {"claim": claim.text, **verdict, "stand_ins": list(filter(None, stand_ins))}
 
     def _results(self, study: str, method: str, wanted: Mapping[str, object]) -> list[Result]:
         comparison, results = self.comparisons[study], []

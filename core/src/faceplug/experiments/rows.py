@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -12,6 +12,18 @@ from faceplug.experiments.config import PIPELINE_KEYS, Config
 from faceplug.pipeline import Pipeline
 from faceplug.plugins.compose import compose
 from faceplug.plugins.registry import installed
+
+
+class _Base(NamedTuple):
+    """One method as its entry describes it."""
+
+    name: str
+    method: str | None
+    parts: Config
+    settings: Config
+
+    def compose(self, more: Config) -> Pipeline:
+        return compose(self.method, **self.parts, settings=self.settings | more)
 
 
 class Rows:
@@ -34,36 +46,15 @@ class Rows:
         blank = Contender(name, {}, method, citations, swept=entry.get("swept", {}))
         if "refusal" in entry:
             return [attrs.evolve(blank, refusal=entry["refusal"])]
-        if "candidates" in entry:  # a record's: resolved already
-            recipes = entry["candidates"].items()
-            return [
-                attrs.evolve(
-                    blank,
-                    candidates={
-                        choice: self._compose(name, None, self._over(spec), {}, self.settings)[0]
-                        for choice, spec in recipes
-                    },
-                )
-            ]
-
-        rows: dict[str, Contender] = {}
-        for swept in combinations(self.sweeps):
-            candidates, refusal = {}, ""
-            try:
-                for choice in combinations(self.tuned):
-                    pipeline, used = self._compose(
-                        name, method, parts, entry.get("set", {}), self.settings | swept | choice
-                    )
-                    candidates[assignments({path: value for path, value in choice.items() if path in used})] = pipeline
-                    applied = {path: str(value) for path, value in swept.items() if path in used}
-            except FaceplugError as error:
-                if not swept:
-                    raise
-                candidates, refusal, applied = {}, str(error), {path: str(value) for path, value in swept.items()}
-            row = attrs.evolve(blank, candidates=candidates, refusal=refusal, swept=applied)
-            rows.setdefault(row.title, row)
+        # A record's candidates are whole pipelines, which no longer lean on the method's defaults.
+        bases = {
+            choice: _Base(name, None, _checked(spec) | self.parts, {})
+            for choice, spec in entry.get("candidates", {}).items()
+        }
+        bases = bases or {"": _Base(name, method, parts, entry.get("set", {}))}
+        rows = {row.title: row for row in (self._row(blank, bases, swept) for swept in combinations(self.sweeps))}
         if all(row.refusal for row in rows.values()):
-            raise FaceplugError(f"{name}: {refusal}")
+            raise FaceplugError(next(iter(rows.values())).refusal)
         return list(rows.values())
 
     def check(self, contenders: Sequence[Contender]) -> None:
@@ -77,40 +68,53 @@ class Rows:
     def notes(self) -> list[str]:
         return [f"{what} does not apply to {', '.join(names)}" for what, names in self._missed.items()]
 
-    def _over(self, spec: Config) -> Config:
-        if not isinstance(spec, dict) or spec.keys() - PIPELINE_KEYS.keys():
-            raise FaceplugError(f"A candidate must be a table of preprocess, feature and classifier, not {spec!r}.")
-        return spec | self.parts
+    def _row(self, blank: Contender, bases: Mapping[str, _Base], swept: Config) -> Contender:
+        candidates, refusal, applied = {}, "", swept
+        try:
+            for (earlier, base), choice in itertools.product(bases.items(), combinations(self.tuned)):
+                pipeline, used = self._compose(base, self.settings | swept | choice)
+                chosen = assignments({path: value for path, value in choice.items() if path in used})
+                candidates[", ".join(filter(None, (earlier, chosen)))] = pipeline
+                applied = {path: value for path, value in swept.items() if path in used}
+        except FaceplugError as error:
+            candidates, refusal = {}, str(error)
+        marks = {**blank.swept, **{path: str(value) for path, value in applied.items()}}
+        return attrs.evolve(blank, candidates=candidates, refusal=refusal, swept=marks)
 
-    def _compose(
-        self, name: str, method: str | None, parts: Config, own: Config, shared: Config
-    ) -> tuple[Pipeline, Config]:
+    def _compose(self, base: _Base, shared: Config) -> tuple[Pipeline, Config]:
         """The pipeline, and those of the shared settings that it has."""
-        for kind in ("learner", "coder"):
-            if kind in self.parts and parts[kind] is self.parts[kind]:
-                rest = {key: part for key, part in parts.items() if key not in ("learner", "coder")}
-                probe = rest | {key: parts[key] for key in ("learner", kind) if key in parts}
-                if not self._takes(f"the {kind} {_names({kind: parts[kind]})[0]}", name, method, probe, own):
-                    parts = {key: part for key, part in parts.items() if key != kind}
-        used: Config = {}
+        used = {path: value for path, value in shared.items() if not _depth(path)}
+        flags = {
+            kind: base.parts[kind]
+            for kind in ("learner", "coder")
+            if kind in self.parts and base.parts[kind] is self.parts[kind]
+        }
+        base = base._replace(parts={key: part for key, part in base.parts.items() if key not in flags})
+        for kind, flag in flags.items():
+            flagged = base._replace(parts=base.parts | {kind: flag})
+            base = flagged if self._takes(f"the {kind} {_names({kind: flag})[0]}", flagged, used) else base
         for _, level in itertools.groupby(sorted(shared, key=_depth), _depth):  # a slot's content settles its options
-            spec = compose(method, **parts, settings=own | used).spec
+            spec = base.compose(used).spec
             for path in level:
-                if _has(spec, path.split(".")):
+                if _has(spec, path.split(".")) or self._takes(path, base, used | {path: shared[path]}):
                     self._taken.add(path)
                     used[path] = shared[path]
-                elif self._takes(path, name, method, parts, own | used | {path: shared[path]}):
-                    used[path] = shared[path]
-        return compose(method, **parts, settings=own | used), used
+        return base.compose(used), used
 
-    def _takes(self, what: str, name: str, method: str | None, parts: Config, settings: Config) -> bool:
+    def _takes(self, what: str, base: _Base, settings: Config) -> bool:
         try:
-            compose(method, **parts, settings=settings)
+            base.compose(settings)
         except FaceplugError as error:
-            self._missed.setdefault(what, {})[name] = error
+            self._missed.setdefault(what, {})[base.name] = error
             return False
         self._taken.add(what)
         return True
+
+
+def _checked(spec: Any) -> Config:
+    if not isinstance(spec, dict) or spec.keys() - PIPELINE_KEYS.keys():
+        raise FaceplugError(f"A candidate must be a table of preprocess, feature and classifier, not {spec!r}.")
+    return spec
 
 
 def combinations(axes: Mapping[str, list[Any]]) -> Iterator[Config]:
@@ -122,6 +126,13 @@ def _depth(path: str) -> int:
 
 
 def _has(spec: Any, keys: list[str]) -> bool:
+    if isinstance(spec, list):  # members go by position or by name
+        spec = {
+            key: member
+            for at, member in enumerate(spec)
+            if isinstance(member, dict)
+            for key in (str(at), member["name"])
+        }
     return not keys or (isinstance(spec, dict) and keys[0] in spec and _has(spec[keys[0]], keys[1:]))
 
 
