@@ -3,10 +3,14 @@
 from abc import abstractmethod
 
 import attrs
+import numpy as np
 
 from faceplug.arrays import Floats, Images, Ints, State
 from faceplug.components.base import Component
 from faceplug.components.options import Size, option
+from faceplug.data.resizing import resize
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # as Pillow makes grey
 
 
 def size_option(default: Size | None) -> Size | None:
@@ -27,6 +31,23 @@ class Feature(Component):
     def colour(self) -> bool:
         """Whether images arrive as RGB and not grey."""
         return False
+
+    @property
+    def learns_faces(self) -> bool:
+        """Whether `fit` uses the labels, or suits the faces that it saw better than new ones, as a PCA does.
+
+        If not, a gallery keeps the fitted feature as people are added, and while it leaves people out to calibrate.
+        """
+        return type(self).fit is not Feature.fit
+
+    def adapt(self, images: Images) -> Images:
+        """Images at this feature's size and in its colour mode, for a feature that holds it in a slot."""
+        if images.ndim == 4 and not self.colour:
+            images = images @ _LUMA
+        if self.size is None or self.size == images.shape[1:3]:
+            return images
+        resized = [resize(image, self.size) for image in images]
+        return np.array(resized, np.float32).reshape(len(images), *self.size, *images.shape[3:])
 
     def fit(self, images: Images, labels: Ints, seed: int) -> State:
         """Learn from the training images and their class numbers."""

@@ -23,6 +23,8 @@ class Method:
     citations: Sequence[Citation] = ()
     default: bool = False
     """Whether it supplies the parts that a run without a method leaves out."""
+    gallery_default: bool = False
+    """Whether a new gallery uses it, unless told otherwise."""
 
     def summary(self) -> str:
         return self.description

@@ -1,7 +1,7 @@
 """Preprocessors: images to images."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import attrs
 import numpy as np
@@ -38,9 +38,21 @@ class Box(NamedTuple):
 class Cropper(Preprocessor):
     """Finds faces. A pipeline runs it first, on each image at full size. Subclasses implement `locate`."""
 
+    default: ClassVar[bool] = False
+    """Whether a new gallery finds faces with it, unless the method has a cropper of its own."""
+
     @abstractmethod
     def locate(self, image: Image.Image) -> list[Box]:
         """The faces in a grey or RGB image, the largest first."""
+
+    @staticmethod
+    def is_picture(image: Image.Image) -> bool:
+        """Neither blank nor noise: it varies, and far less between neighbours than overall, down and across."""
+        small = image.convert("L").resize(np.minimum(image.size, 32).tolist(), Image.Resampling.BOX)
+        pixels = np.asarray(small, float)
+        return min(pixels.shape) > 1 and all(
+            0 < np.mean(np.diff(pixels, axis=axis) ** 2) < pixels.var() for axis in (0, 1)
+        )
 
     def box(self, image: Image.Image) -> Box:
         """The largest face, or the whole image if none is found."""

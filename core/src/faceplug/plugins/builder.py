@@ -130,18 +130,23 @@ class Builder:
     def _fill_many(
         self, slot: Slot, default: Any, setting: Any, path: str, owners: tuple[Spec, ...]
     ) -> tuple[Component, ...]:
-        """A list in the settings replaces the members; a table addresses them by position or name."""
+        """A list in the settings replaces the members; a table addresses them by position or name.
+
+        The slot's own default names its members as the command line does: `use("pixels+lbp")`.
+        """
         table = dict(setting) if isinstance(setting, Mapping) else {"name": setting}
         members = table.pop("name", None)
-        members = (default or ()) if members is None else members
+        if members is None:
+            members = (slot.default or {}).get("name", ()) if default is None else default
         if isinstance(members, str):
             members = [] if members.lower() in ("", "none") else members.split("+")
         specs = [as_spec(member, path) for member in members]
         addresses = [(str(position), _name(spec)) for position, spec in enumerate(specs)]
         for key in table.keys() - {key for address in addresses for key in address}:
             raise unknown(f"member of {path}:", key, {name for _, name in addresses})
+        each = attrs.evolve(slot, default=None)
         return tuple(
-            self._fill(slot, spec, table.get(position, table.get(name)), _join(path, position), owners)
+            self._fill(each, spec, table.get(position, table.get(name)), _join(path, position), owners)
             for spec, (position, name) in zip(specs, addresses, strict=True)
         )
 

@@ -8,8 +8,12 @@ import faceplug
 from faceplug import Codes, Decision, Dictionary, Floats, References, State, Trait, option, rule_learner, slot, use
 from faceplug.maths import one_hot, principal_axes, ridge, unit_rows
 from faceplug.parallel import products
+from faceplug_linear.lean import lean_ridge
 
 FACEPLUG_API = 1
+
+_MANY = 2048  # references: beyond this, float64 copies of long vectors take gigabytes
+_LEAST_PENALTY = 1e-3  # well above what rounding to float32 does to a Gram matrix
 
 
 @attrs.frozen
@@ -50,10 +54,14 @@ class Ridge(Hyperplanes):
     penalty: float = option(0.1, "The weight of the hyperplanes' squared norms.", gt(1e-12))
 
     def fit(self, references: References, seed: int) -> State:
-        vectors, targets = unit_rows(references.vectors), one_hot(references.labels)
-        mean = vectors.mean(axis=0)
-        vectors -= mean
-        weights = ridge(vectors, targets, self.penalty).T
+        targets = one_hot(references.labels)
+        if references.vectors.shape[1] >= len(targets) > _MANY and self.penalty >= _LEAST_PENALTY:
+            weights, mean = lean_ridge(references.vectors, targets, self.penalty)
+        else:
+            vectors = unit_rows(references.vectors)
+            mean = vectors.mean(axis=0)
+            vectors -= mean
+            weights = ridge(vectors, targets, self.penalty).T
         return {"weights": weights, "offsets": targets.mean(axis=0) - weights @ mean}
 
 

@@ -8,8 +8,6 @@ from attrs.validators import ge
 
 import faceplug
 from faceplug import Citation, Floats, Images, Ints, Size, State, option
-from faceplug.maths import one_hot
-from faceplug.parallel import map_rows
 from faceplug_dct_bow.patches import PatchFeature
 
 
@@ -54,15 +52,14 @@ class Mrh(PatchFeature):
         return {"slopes": slopes.astype(np.float32), "offsets": offsets.astype(np.float32), "bins": bins}
 
     def transform(self, state: State, images: Images) -> Floats:
-        members = one_hot(self.patch_regions(Size(*images.shape[1:]))).T
-        averaging, bins = members / members.sum(axis=1, keepdims=True), state["bins"]
+        shares, bins = self.shares(Size(*images.shape[1:])), state["bins"]
 
         def pool(batch: Images) -> Floats:
             patches = self.describe(batch)
             logs = np.hstack([patches, patches**2]) @ state["slopes"] + state["offsets"]
             posteriors = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-60))  # denormals would be slow
             posteriors /= posteriors.sum(axis=1, keepdims=True)
-            means = averaging @ posteriors.reshape(len(batch), members.shape[1], bins)
-            return means.reshape(len(batch), len(members) * bins)
+            means = shares.T @ posteriors.reshape(len(batch), len(shares), bins)
+            return means.reshape(len(batch), shares.shape[1] * bins)
 
-        return map_rows(pool, images, self.images_at_once(4 * members.shape[1]), "Pooling patches")
+        return self.pooled(pool, images, self.images_at_once(4 * len(shares)), "Pooling patches")

@@ -1,12 +1,14 @@
 """Overlapping patches as their low DCT frequencies, and the regions that they belong to."""
 
+from collections.abc import Callable
+
 import attrs
 import numpy as np
 from attrs.validators import ge
 
 import faceplug
 from faceplug import FaceplugError, Floats, Images, Ints, Size, State, Trait, option
-from faceplug.parallel import map_chunks
+from faceplug.parallel import map_chunks, map_rows
 
 _FLAT = 1e-4  # a patch is flat if its deviation is less than this share of the image's largest value
 _PATCHES_AT_ONCE = 16_000
@@ -23,13 +25,19 @@ class PatchFeature(faceplug.Feature):
     step: int = option(2, "Pixels from one patch to the next.", ge(1))
     frequencies: int = option(4, "The side of the block of low DCT frequencies that is kept.", ge(2))
     regions: Size = option(Size(3, 3), "The grid of regions in which patches are pooled.")
+    soft: bool = option(False, "Share a patch among the nearest regions, so that a small shift is a small change.")
+    mirror: bool = option(False, "Average with the mirror image, and keep only the left half of the regions.")
     training_patches: int = option(60_000, "How many patches, drawn at random, to learn from.", ge(1))
 
     def __attrs_post_init__(self) -> None:
         if self.frequencies > self.patch:
             raise FaceplugError(f"frequencies is {self.frequencies}, more than a patch's side of {self.patch}.")
         if self.size:
-            self.patch_regions(self.size)
+            self.shares(self.size)
+
+    @property
+    def learns_faces(self) -> bool:
+        return False  # small patches are alike in all faces
 
     def describe(self, images: Images) -> Floats:
         """Each patch, at zero mean and unit variance, as its DCT without DC: patches x frequencies^2 - 1.
@@ -54,21 +62,27 @@ class PatchFeature(faceplug.Feature):
         spectra *= scale[:, None, :, None, :]
         return spectra.transpose(0, 2, 4, 1, 3).reshape(-1, self.frequencies**2)[:, 1:]
 
-    def patch_regions(self, size: Size) -> Ints:
-        """For each patch of an image, the number of the region that holds its centre."""
-        rows, columns = (
-            (2 * self._starts(side) + self.patch) * cells // (2 * side)
-            for side, cells in zip(size, self.regions, strict=True)
-        )
-        if (len(set(rows)), len(set(columns))) != self.regions:
+    def shares(self, size: Size) -> Floats:
+        """Patches x regions: how much each patch of an image counts in each region's mean."""
+        down, across = map(self._shares_along, size, self.regions)
+        if not (down.any(axis=0).all() and across.any(axis=0).all()):
             raise FaceplugError(
                 f"Images of {size} are too small for a patch of {self.patch} pixels in each of {self.regions} regions."
             )
-        return (rows[:, None] * self.regions.width + columns).ravel()
+        shares = np.kron(down, across[:, : self._columns])
+        return (shares / shares.sum(axis=0)).astype(np.float32)
+
+    def pooled(self, pool: Callable[[Images], Floats], images: Images, at_once: int, label: str) -> Floats:
+        """What `pool` makes of the images, and of their mirror images if asked."""
+
+        def both(batch: Images) -> Floats:
+            return (pool(batch) + pool(batch[:, :, ::-1])) / 2
+
+        return map_rows(both if self.mirror else pool, images, at_once, label)
 
     def sample(self, images: Images, seed: int) -> Floats:
         """Up to `training_patches` described patches, at random."""
-        each = len(self.patch_regions(Size(*images.shape[1:])))
+        each = len(self.shares(Size(*images.shape[1:])))
         total = each * len(images)
         drawn = np.sort(np.random.default_rng(seed).choice(total, min(self.training_patches, total), replace=False))
 
@@ -79,11 +93,23 @@ class PatchFeature(faceplug.Feature):
         return np.concatenate(map_chunks(pick, len(images), self.images_at_once(each)))
 
     def parts(self, state: State) -> tuple[int, ...]:
-        return (state["bins"],) * (self.regions.height * self.regions.width)
+        return (state["bins"],) * (self.regions.height * self._columns)
 
     @staticmethod
     def images_at_once(patches_each: int) -> int:
         return max(1, _PATCHES_AT_ONCE // patches_each)
+
+    @property
+    def _columns(self) -> int:
+        return (self.regions.width + 1) // 2 if self.mirror else self.regions.width
+
+    def _shares_along(self, side: int, cells: int) -> Floats:
+        """Positions x cells: all in the cell of a patch's centre, or falling linearly from each cell's middle."""
+        starts = self._starts(side)
+        if not self.soft:
+            return np.eye(cells)[(2 * starts + self.patch) * cells // (2 * side)]
+        places = (np.arange(len(starts)) + 0.5) / max(len(starts), 1) * cells
+        return (1 - abs(places[:, None] - np.arange(cells) - 0.5)).clip(0)
 
     def _starts(self, side: int) -> Ints:
         return np.arange(0, side - self.patch + 1, self.step)

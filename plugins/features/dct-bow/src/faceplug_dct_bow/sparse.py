@@ -7,7 +7,6 @@ import numpy as np
 
 import faceplug
 from faceplug import Citation, Floats, Images, Ints, Size, State, option, slot, use
-from faceplug.parallel import map_rows
 from faceplug_dct_bow.patches import PatchFeature
 
 
@@ -35,17 +34,19 @@ class DctBow(PatchFeature):
         return {"dictionary": dictionary, "bins": len(dictionary) * (2 if self.signs == "split" else 1)}
 
     def transform(self, state: State, images: Images) -> Floats:
-        regions = self.patch_regions(Size(*images.shape[1:]))
-        members, bins, dictionary = np.bincount(regions), state["bins"], state["dictionary"]
+        from scipy.sparse import csc_array
+
+        shares, bins, dictionary = self.shares(Size(*images.shape[1:])), state["bins"], state["dictionary"]
+        patches, regions = shares.shape
 
         def pool(batch: Images) -> Floats:
-            codes = self.coder.encode(self.describe(batch), dictionary)
-            first_bins = (np.arange(len(batch))[:, None] * len(members) + regions).ravel() * bins
-            targets = np.repeat(first_bins, np.diff(codes.indptr)) + codes.indices
+            codes, count = self.coder.encode(self.describe(batch), dictionary), len(batch)
+            # Each image gets bins of its own, so that one product pools the whole batch.
+            targets = np.repeat(np.arange(count) * bins, np.diff(codes.indptr[::patches])) + codes.indices
             if self.signs == "split":
                 targets += (codes.data < 0) * len(dictionary)
-            sums = np.bincount(targets, abs(codes.data), len(batch) * len(members) * bins)
-            means = sums.reshape(len(batch), len(members), bins) / members[:, None]
-            return means.reshape(len(batch), len(members) * bins).astype(np.float32)
+            spread = csc_array((abs(codes.data), targets, codes.indptr), shape=(count * bins, count * patches))
+            means = (spread @ np.tile(shares, (count, 1))).reshape(count, bins, regions)
+            return means.mT.reshape(count, regions * bins).astype(np.float32)
 
-        return map_rows(pool, images, self.images_at_once(len(regions)), "Coding patches")
+        return self.pooled(pool, images, self.images_at_once(patches), "Coding patches")

@@ -91,6 +91,10 @@ class RandomFaces(Projection):
 
     n_components: int = option(504, "The number of directions.", ge(1))
 
+    @property
+    def learns_faces(self) -> bool:
+        return False
+
     def axes(self, vectors: Floats, labels: Ints, seed: int) -> Floats:
         return unit_rows(np.random.default_rng(seed).standard_normal((self.n_components, vectors.shape[1]), np.float32))
 

@@ -22,6 +22,7 @@ class FaceCrop(faceplug.Cropper):
     """Crops to the largest frontal face, found by scikit-image's LBP cascade."""
 
     name = "face-crop"
+    default = True
 
     smallest: float = option(0.08, "The smallest face to look for, as a share of the image's shorter side.", gt(0.01))
     width: float = option(1.1, "The crop's width, in widths of the cascade's square.", gt(0))
@@ -36,7 +37,7 @@ class FaceCrop(faceplug.Cropper):
         faces = sorted((face for face in candidates if face.votes >= _SURE), key=lambda face: -face.side)
         if not faces and crop_shaped:
             # The cascade misses many crops, so a miss must frame an image as a hit does: whole.
-            return whole if _is_picture(grey) else []
+            return whole if self.is_picture(grey) else []
         faces = faces or [
             face for face in candidates[:1] if face.votes >= _LIKELY and face.side >= _LARGE * min(image.size)
         ]
@@ -49,12 +50,6 @@ class FaceCrop(faceplug.Cropper):
         across, down, y = self.width * side / 2, self.height * side / 2, y - 0.05 * self.height * side
         edges = np.clip([x - across, y - down, x + across + 1, y + down + 1], 0, image.size * 2)
         return Box(*map(int, edges))
-
-
-def _is_picture(grey: Image.Image) -> bool:
-    """Neither blank nor noise: it varies, and far less between neighbours than overall."""
-    pixels = np.asarray(grey.resize(np.minimum(grey.size, 32).tolist(), Image.Resampling.BOX), float)
-    return min(pixels.shape) > 1 and bool(np.mean(np.diff(pixels) ** 2) < pixels.var())
 
 
 @faceplug.hookimpl

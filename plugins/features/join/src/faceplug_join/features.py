@@ -1,0 +1,92 @@
+"""The features `join` and `branch`, with which a pipeline forks and comes together again."""
+
+import attrs
+import numpy as np
+from attrs.validators import deep_iterable, gt, le
+
+import faceplug
+from faceplug import FaceplugError, Floats, Images, Ints, Size, State, Trait, option, slot, use
+from faceplug.maths import unit_rows
+from faceplug.parallel import map_rows
+
+
+@attrs.frozen
+class Branch(faceplug.Feature):
+    """A feature behind preprocessors of its own, for use in `join`."""
+
+    name = "branch"
+
+    preprocess: tuple[faceplug.Preprocessor, ...] = slot("preprocessor", None, "Applied in order.", many=True)
+    feature: faceplug.Feature = slot("feature", use("pixels"), "Describes the preprocessed images.")
+
+    @property
+    def colour(self) -> bool:
+        return self.feature.colour
+
+    @property
+    def learns_faces(self) -> bool:
+        return self.feature.learns_faces
+
+    def fit(self, images: Images, labels: Ints, seed: int) -> State:
+        return self.feature.fit(map_rows(self._prepare, images, 64), labels, seed)
+
+    def transform(self, state: State, images: Images) -> Floats:
+        return self.feature.transform(state, map_rows(self._prepare, images, 64))
+
+    def _prepare(self, images: Images) -> Images:
+        images = self.feature.adapt(images)
+        for step in self.preprocess:
+            images = step.apply(images)
+        return images
+
+
+@attrs.frozen
+class Join(faceplug.Feature):
+    """Several features side by side, each brought to the length that its weight gives it."""
+
+    name = "join"
+    gives = frozenset({Trait.PARTS})
+
+    size: Size | None = faceplug.size_option(Size(64, 64))
+    features: tuple[faceplug.Feature, ...] = slot(
+        "feature", use("pixels+lbp"), "The members. A `branch` has its own preprocessors.", many=True
+    )
+    weights: tuple[float, ...] | None = option(
+        None, "Each member's part in an inner product; none makes them equal.", deep_iterable(gt(0))
+    )
+    power: float = option(1.0, "Raises each value's magnitude to this power first; 0.5 suits histograms.", gt(0), le(1))
+
+    def __attrs_post_init__(self) -> None:
+        if not self.features:
+            raise FaceplugError("join needs at least one feature.")
+        if self.weights and len(self.weights) != len(self.features):
+            raise FaceplugError(f"There are {len(self.weights)} weights for {len(self.features)} features.")
+
+    @property
+    def colour(self) -> bool:
+        return any(member.colour for member in self.features)
+
+    @property
+    def learns_faces(self) -> bool:
+        return any(member.learns_faces for member in self.features)
+
+    def fit(self, images: Images, labels: Ints, seed: int) -> State:
+        states = [
+            member.fit(member.adapt(images), labels, faceplug.split_seed(seed, at))
+            for at, member in enumerate(self.features)
+        ]
+        return {"members": states, "lengths": [part.shape[1] for part in self._describe(states, images[:1])]}
+
+    def transform(self, state: State, images: Images) -> Floats:
+        return map_rows(lambda batch: np.hstack(self._describe(state["members"], batch)), images, 32, "Describing")
+
+    def parts(self, state: State) -> tuple[int, ...]:
+        return tuple(state["lengths"])
+
+    def _describe(self, states: list[State], images: Images) -> list[Floats]:
+        weights = self.weights or (1.0,) * len(self.features)
+        parts = []
+        for member, state, weight in zip(self.features, states, weights, strict=True):
+            vectors = member.transform(state, member.adapt(images))
+            parts.append(unit_rows(np.copysign(abs(vectors) ** self.power, vectors)) * (weight / sum(weights)) ** 0.5)
+        return parts
