@@ -1,5 +1,160 @@
-"""Commands."""
+"""`faceplug enroll`, `identify` and `verify`."""
 
+from pathlib import Path, PurePath
+from typing import Annotated
+
+import attrs
 import typer
 
+from faceplug.cli import flags, gallery_upkeep
+from faceplug.cli.gallery_upkeep import GalleryFile, print_outlook
+from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
+from faceplug.errors import FaceplugError
+from faceplug.gallery import Enrolment, Gallery, Identification, Sighting, Verification
+from faceplug.gallery.calibration import DEFAULT_RATE
+
 commands = typer.Typer()
+commands.add_typer(gallery_upkeep.commands, name="gallery")
+
+Cropped = Annotated[bool, typer.Option("--cropped", help="Take each photo as a face, without looking for one.")]
+Rate = Annotated[
+    float, typer.Option("--false-accept-rate", metavar="SHARE", help="The share of strangers who may be given a name.")
+]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="SCORE", help="The score to exceed, in place of the calibrated one.")
+]
+
+
+@commands.command()
+def enroll(
+    gallery: GalleryFile,
+    photos: Annotated[
+        list[str],
+        typer.Argument(help="A folder for each person, or what else --dataset takes. With --name, photos or folders."),
+    ],
+    name: Annotated[str | None, typer.Option(metavar="PERSON", help="Whom all the photos show.")] = None,
+    cropped: Cropped = False,
+    method: flags.Method = None,
+    settings: flags.Settings = None,
+    plugins: flags.Plugins = None,
+    jobs: flags.Jobs = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Add people or photos to a gallery, and make it if need be."""
+    flags.load_plugins(plugins)
+    with progress_display():
+        done = Gallery(gallery, jobs=jobs).enroll(
+            photos, name, method=method, settings=flags.pairs("--set", settings), cropped=cropped
+        )
+    if as_json:
+        print_json(attrs.asdict(done))
+        return
+    kind = " (synthetic faces)" if done.synthetic else ""
+    say(f"Photos enrolled: {len(done.added)}{kind}")
+    if done.already_enrolled:
+        say(f"Photos that were enrolled already: {len(done.already_enrolled)}")
+    if done.duplicates:
+        say(f"Duplicates, with the same pixels as another photo: {done.duplicates}. `gallery audit` lists them.")
+    _print_unused(done)
+    print_outlook(done.gallery)
+
+
+@commands.command()
+def identify(
+    gallery: GalleryFile,
+    photos: Annotated[list[str], typer.Argument(help="Photos, or folders or archives of them.")],
+    top: Annotated[int, typer.Option(metavar="K", min=1, help="How many candidates to list for each face.")] = 3,
+    annotate: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each photo here, with its faces boxed and named.")
+    ] = None,
+    rate: Rate = DEFAULT_RATE,
+    threshold: Threshold = None,
+    cropped: Cropped = False,
+    plugins: flags.Plugins = None,
+    jobs: flags.Jobs = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Name each face in some photos, or call it unknown."""
+    flags.load_plugins(plugins)
+    with progress_display():
+        found = Gallery(gallery, jobs=jobs).identify(
+            photos, top, false_accept_rate=rate, threshold=threshold, cropped=cropped
+        )
+    pictures = _write_annotated(found, annotate) if annotate else []
+    if as_json:
+        facts = attrs.asdict(found, filter=attrs.filters.exclude(attrs.fields(Identification).photos))
+        print_json(facts | {"annotated": pictures})
+    else:
+        print_table(map(_row, found.results), ("file", "person", "box", "candidates"))
+        _print_unused(found)
+        for picture in pictures:
+            say(f"Wrote {picture}")
+    _print_caveats(found, as_json)
+
+
+@commands.command()
+def verify(
+    gallery: GalleryFile,
+    person: Annotated[str, typer.Argument(help="Whom the photo is claimed to show.")],
+    photo: Annotated[str, typer.Argument(help="A photo of one face.")],
+    rate: Rate = DEFAULT_RATE,
+    threshold: Threshold = None,
+    cropped: Cropped = False,
+    plugins: flags.Plugins = None,
+    jobs: flags.Jobs = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Say whether a photo shows an enrolled person: exit status 0 for yes, 1 for no."""
+    flags.load_plugins(plugins)
+    with progress_display():
+        verdict = Gallery(gallery, jobs=jobs).verify(
+            person, photo, false_accept_rate=rate, threshold=threshold, cropped=cropped
+        )
+    if as_json:
+        print_json(attrs.asdict(verdict))
+    elif verdict.score is None:
+        say(f"No: no face was found in {verdict.file}.")
+    elif verdict:
+        say(f"Yes: {verdict.file} shows {verdict.person} (score {verdict.score:.3g}).")
+    else:
+        say(f"No: {verdict.file} is not recognised as {verdict.person} (score {verdict.score:.3g}).")
+    _print_caveats(verdict, as_json)
+    raise typer.Exit(0 if verdict else 1)
+
+
+def _row(face: Sighting) -> tuple[str, ...]:
+    if face.box is None:
+        return face.file, "(no face)", "", ""
+    candidates = ", ".join(f"{candidate.person} {candidate.score:.3g}" for candidate in face.candidates)
+    return face.file, face.person or "(unknown)", ",".join(map(str, face.box)), candidates
+
+
+def _print_unused(outcome: Enrolment | Identification) -> None:
+    for item in outcome.skipped:
+        say(f"Skipped {item.file}: {item.reason}")
+    if outcome.passed_over:
+        say(f"Files and empty folders passed over, as they are not photos: {outcome.passed_over}")
+
+
+def _print_caveats(answer: Identification | Verification, as_json: bool) -> None:
+    if answer.threshold != answer.calibration.threshold:
+        complain(f"The threshold {answer.threshold:g} is yours, so the false-accept rate is not known.")
+    elif not as_json:
+        say(str(answer.calibration))
+    elif answer.calibration.too_small:
+        complain(str(answer.calibration))
+    if answer.outdated:
+        complain("The installed plugins had to fit the gallery again. `faceplug gallery refit` stores the result.")
+
+
+def _write_annotated(found: Identification, folder: Path) -> list[str]:
+    """The files written. Their names differ from the photos' and from each other, so that no photo is replaced."""
+    paths = []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, (name, picture) in enumerate(found.annotated(), 1):
+            paths.append(str(folder / f"{number}-{PurePath(name).stem}.faces.jpg"))
+            picture.save(paths[-1], quality=90)
+    except OSError as error:
+        raise FaceplugError(f"The pictures cannot be written to {folder}: {error.strerror or error}.") from error
+    return paths

@@ -1,0 +1,66 @@
+"""Accuracy of the method fused, and of galleries with default options on enrolled people and on strangers."""
+
+import tempfile
+from pathlib import Path
+
+import harness
+import numpy as np
+
+import faceplug
+from faceplug.gallery import Gallery
+
+CLOSED = [
+    ("orl", "first:5"),
+    ("gt", "first:8"),
+    ("yale", "first:5"),
+    ("yaleb", "random:32"),
+    ("yaleb", "random:5"),
+    ("orl", "random:1"),
+    ("yaleb", "random:1"),
+]
+OPEN = ["orl", "gt", "yale"]
+CHOICES, PHOTOS = 10, 5
+
+
+def one_choice(faces: faceplug.FaceSet, seed: int) -> tuple[float, float, float, int]:
+    """Enrols three people in four. Gives the shares named rightly, accepted wrongly and promised, and the skips."""
+    photos: dict[str, list[faceplug.Sample]] = {}
+    for sample in faces.samples:
+        photos.setdefault(sample.attributes["person"], []).append(sample)
+    people = np.random.default_rng(seed).permutation(sorted(photos)).tolist()
+    known, strangers = np.split(people, [3 * len(people) // 4])
+    with tempfile.TemporaryDirectory() as folder:
+        gallery = Gallery(Path(folder, "gallery"))
+        done = gallery.enroll(faceplug.FaceSet([sample for person in known for sample in photos[person][:PHOTOS]]))
+
+        def named(sample: faceplug.Sample) -> set[str]:
+            return {face.person for face in gallery.identify(sample.image).results if face.person}
+
+        right = [named(sample) == {person} for person in known for sample in photos[person][PHOTOS:]]
+        accepted = [bool(named(sample)) for person in strangers for sample in photos[person]]
+    return np.mean(right), np.mean(accepted), done.gallery.calibration.expected, len(done.skipped)
+
+
+def main() -> None:
+    arguments = harness.arguments(__doc__)
+    for name, protocol in CLOSED:
+        if harness.wanted(row := f"closed {name} {protocol}", arguments.only):
+            repeats = 5 if protocol.startswith("random") else 1
+            result = faceplug.evaluate(
+                faceplug.compose("fused"), arguments.data / name, protocol=protocol, repeats=repeats
+            )
+            print(f"{row:24} {result.accuracy:.1%}", flush=True)
+    for name in OPEN:
+        if harness.wanted(row := f"open {name}", arguments.only):
+            faces = faceplug.open_dataset(arguments.data / name)[1]
+            right, accepted, expected, skipped = np.transpose([one_choice(faces, seed) for seed in range(CHOICES)])
+            print(
+                f"{row:24} named rightly {right.mean():.1%} ({right.min():.0%} to {right.max():.0%}), strangers "
+                f"accepted {accepted.mean():.1%} ({accepted.min():.0%} to {accepted.max():.0%}), "
+                f"expected {expected.mean():.1%}, skipped at enrolment {skipped.mean():.1f}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
