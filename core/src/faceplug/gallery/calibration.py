@@ -32,22 +32,22 @@ class Calibration:
     """A face is named if its score is higher. None if nothing could be measured: then nobody is named."""
     expected: float | None
     """The rate to expect, which is higher than that if few people are enrolled."""
-    interval: tuple[float, float] | None
-    """Wilson's 95% interval, with each person as one trial, since a person's photos pass or fail together."""
+    at_most: float | None
+    """The top of Wilson's 95% interval, with each person as one trial: their photos pass or fail together."""
     photos: int
     people: int
     too_small: bool
     """Whether too few strangers were tried to promise `false_accept_rate`."""
 
     def __str__(self) -> str:
-        if self.threshold is None or self.expected is None or self.interval is None:
+        if self.threshold is None or self.expected is None or self.at_most is None:
             return (
                 f"The gallery is too small to calibrate, which takes {FEWEST_PEOPLE} people at the very least. "
                 "It ranks candidates, but names nobody unless you set a threshold."
             )
         outlook = (
             f"Threshold {self.threshold:.3g}: expect about {self.expected:.1%} of strangers' photos to be accepted "
-            f"(95% interval {self.interval[0]:.1%} to {self.interval[1]:.1%}, from {self.photos} photos of "
+            f"(at most {self.at_most:.1%} with 95% confidence, from {self.photos} photos of "
             f"{self.people} people left out)."
         )
         if not self.too_small:
@@ -71,6 +71,6 @@ def calibrate(strangers: Strangers, rate: float) -> Calibration:
     share = max(rank / (count + 1), 1 / (people + 1))
     z2 = statistics.NormalDist().inv_cdf(0.975) ** 2 / people
     half = (z2 * share * (1 - share) + z2**2 / 4) ** 0.5
-    interval = (share + z2 / 2 - half) / (1 + z2), (share + z2 / 2 + half) / (1 + z2)
+    at_most = (share + z2 / 2 + half) / (1 + z2)
     too_small = not allowed or people < _ENOUGH_PEOPLE
-    return Calibration(rate, strangers.scores[rank - 1], share, interval, count, people, too_small)
+    return Calibration(rate, strangers.scores[rank - 1], share, at_most, count, people, too_small)

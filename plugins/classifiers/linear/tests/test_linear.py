@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge, orthogonal_mp
@@ -34,3 +36,16 @@ def test_linear_applies_the_classifier_to_the_code(classes, rng):
     assert np.allclose(
         rule.decide({"dictionary": dictionary}, 3 * classes[2]).scores, codes @ dictionary.classifier, atol=1e-4
     )
+
+
+def test_ridge_on_many_long_vectors_agrees_without_copying_them(rng):
+    labels = np.arange(2120) % 7
+    vectors = Dictionary(rng.random((7, 8000))[labels] + 3 * rng.random((2120, 8000))).atoms
+    rule, references = create("classifier", "ridge"), References(3 * vectors[20:], labels[20:])
+    tracemalloc.start()
+    state = rule.fit(references, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    expected = Ridge(0.1).fit(vectors[20:], np.eye(7)[labels[20:]]).predict(vectors[:20])
+    assert np.allclose(rule.decide(state, vectors[:20]).scores, expected, atol=1e-3)
+    assert peak < vectors.nbytes

@@ -57,3 +57,19 @@ def test_mrh_pools_the_mixtures_posteriors(rng, monkeypatch):
     vectors = feature.transform(feature.fit(images, np.arange(9), 0), images)
     expected = fitted[0].predict_proba(feature.describe(images)).reshape(9, 25, 6).mean(axis=1)
     assert np.allclose(vectors, expected, atol=1e-4)
+
+
+def test_soft_mirrored_pooling_is_a_weighted_mean_over_both_images(rng):
+    options = {"size": "16x20", "step": 1, "regions": "2x3", "soft": True, "mirror": True, "learner": {"n_atoms": 20}}
+    feature, images = create("feature", "dct-bow", **options), rng.random((3, 16, 20), np.float32)
+    state = feature.fit(images, np.arange(3), 0)
+    both = feature.describe(np.stack([images[1], np.fliplr(images[1])]))
+    codes = abs(feature.coder.encode(both, state["dictionary"]).toarray()).reshape(2, 9, 13, 20).mean(axis=0)
+
+    def tent(count, cells, cell):
+        return np.interp((np.arange(count) + 0.5) / count, (cell + np.array([-0.5, 0.5, 1.5])) / cells, [0, 1, 0])
+
+    weights = [np.outer(tent(9, 2, row), tent(13, 3, column)) for row in (0, 1) for column in (0, 1)]
+    expected = np.concatenate([np.tensordot(weight / weight.sum(), codes) for weight in weights])
+    assert np.allclose(feature.transform(state, images)[1], expected, atol=1e-4)
+    assert feature.parts(state) == (20,) * 4
