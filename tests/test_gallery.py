@@ -110,6 +110,25 @@ def test_each_face_of_a_large_turned_photo_is_answered_in_full_size_pixels(cli, 
     assert "two.jpg (several faces (2))" in cli("enroll --name x", gallery.path, photo).refusal
 
 
+def test_a_small_photo_whose_face_is_missed_is_not_enrolled_whole(gallery, head):
+    scenes = [Image.new("RGB", (330, 330), "grey") for _ in range(3)]
+    for scene, angle in zip(scenes, (0, 3, 90), strict=True):
+        scene.paste(head.rotate(angle), (70, 60))
+    done = gallery.enroll(scenes, "Eileen", method="lbph", settings={"preprocess": "equalize"})
+    assert [(item.file, item.reason[:13]) for item in done.skipped] == [("image 2", "no face found")]
+
+
+def test_lists_and_array_files_enrol_as_folders_do(cli, gallery, drawn, tmp_path):
+    for at in range(2):
+        saved(drawn[at][0].convert("L"), tmp_path / "in" / f"{at}.png")
+    (tmp_path / "list.csv").write_text("Team\r\nPath;Label\r\nin\\0.png;=1+1\r\n\r\nin\\1.png;a_b&c\r\n", "utf-8-sig")
+    stack = np.dstack([drawn[person][0].convert("L") for person in (2, 3)])
+    np.savez(tmp_path / "stack.npz", x=stack, label=[1, 2])
+    assert cli("enroll --method lbph", gallery.path, tmp_path / "list.csv", tmp_path / "stack.npz").status == 0
+    faces = gallery.identify([drawn[person][0] for person in range(4)]).results
+    assert [face.person for face in faces] == ["=1+1", "a_b&c", "1", "2"]
+
+
 def test_odd_encodings_give_the_same_face_through_enroll_and_identify(known, gallery, drawn, tmp_path):
     face, folder, exif = drawn[1][0], tmp_path / "odd", Image.Exif()
     exif[0x0112] = 8
@@ -211,6 +230,12 @@ def test_the_calibrated_rate_holds_for_new_strangers(rng):
     assert np.mean([1 - one.threshold < one.at_most for one in found]) > 0.95
 
 
+def test_a_threshold_that_one_photo_has_raised_is_pointed_out(rng):
+    usual = sorted(rng.normal(0.2, 0.05, 149), reverse=True)
+    assert "audit" not in str(calibrate(Strangers(usual, people=30), 0.01))
+    assert "audit" in str(calibrate(Strangers([0.8, *usual], people=30), 0.01))
+
+
 def test_enroll_keeps_the_patch_dictionary_until_a_refit(gallery, drawn):
     gallery.enroll(by_name(drawn, range(2)), method="dct-sparse", settings=SMALL, cropped=True)
     first = stored_state(gallery)["feature"]["dictionary"].atoms
@@ -248,7 +273,7 @@ def test_audit_finds_what_was_planted(cli, known, gallery, drawn):
     gallery.enroll({"p0": copy.getvalue(), "p1": drawn[2][9], "lone": drawn[7][0]})
     found = json.loads(cli("gallery audit --json", gallery.path).out)
     assert [[Photo(**photo) for photo in group] for group in found["duplicates"]] == [[Photo("p0", "image 0")] * 2]
-    assert [(one["photo"]["person"], one["resembles"]) for one in found["wrong_labels"]][0] == ("p1", "p2")
+    assert next((one["photo"]["person"], one["resembles"]) for one in found["wrong_labels"]) == ("p1", "p2")
     assert found["too_few_photos"] == {"lone": 1}
 
 

@@ -5,12 +5,14 @@ import statistics
 from collections.abc import Sequence
 
 import attrs
+import numpy as np
 
 from faceplug.errors import FaceplugError
 
 DEFAULT_RATE = 0.01
 FEWEST_PEOPLE = 3  # one to leave out, and two to tell apart
 _ENOUGH_PEOPLE = 10
+_FAR_OUT = 4  # interquartile ranges above the median
 
 
 @attrs.frozen
@@ -38,6 +40,8 @@ class Calibration:
     people: int
     too_small: bool
     """Whether too few strangers were tried to promise `false_accept_rate`."""
+    inflated: bool = False
+    """Whether the threshold is far above the usual stranger's score, as one photo under a wrong name makes it."""
 
     def __str__(self) -> str:
         if self.threshold is None or self.expected is None or self.at_most is None:
@@ -50,6 +54,8 @@ class Calibration:
             f"(at most {self.at_most:.1%} with 95% confidence, from {self.photos} photos of "
             f"{self.people} people left out)."
         )
+        if self.inflated:
+            outlook += " It is unusually high, as when a photo has the wrong name: try `faceplug gallery audit`."
         if not self.too_small:
             return f"Calibrated to {100 * self.false_accept_rate:g}% false accepts. {outlook}"
         return (
@@ -73,4 +79,6 @@ def calibrate(strangers: Strangers, rate: float) -> Calibration:
     half = (z2 * share * (1 - share) + z2**2 / 4) ** 0.5
     at_most = (share + z2 / 2 + half) / (1 + z2)
     too_small = not allowed or people < _ENOUGH_PEOPLE
-    return Calibration(rate, strangers.scores[rank - 1], share, at_most, count, people, too_small)
+    threshold, (low, median, high) = strangers.scores[rank - 1], np.quantile(strangers.scores, [0.25, 0.5, 0.75])
+    inflated = bool(threshold > median + _FAR_OUT * (high - low))
+    return Calibration(rate, threshold, share, at_most, count, people, too_small, inflated)

@@ -26,6 +26,11 @@ class Face:
     """In the pixels of the upright photo at full size."""
     crop: bytes
     """A PNG."""
+    photo_size: tuple[int, int]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.box == (0, 0, *self.photo_size)
 
 
 def find_faces(samples: Sequence[Sample], pipeline: Pipeline, cropped: bool) -> list[list[Face] | Skipped]:
@@ -38,9 +43,10 @@ def find_faces(samples: Sequence[Sample], pipeline: Pipeline, cropped: bool) -> 
             image = read_image(sample.image, _ENOUGH)
         except UnreadableImageError as error:
             return Skipped(sample.name, str(error))
-        across, down = _reduction(sample.image, image)
+        size = _full_size(sample.image, image)
+        scale = (size[0] / image.width, size[1] / image.height) * 2
         return [
-            Face(Box(*(round(edge * by) for edge, by in zip(box, (across, down) * 2, strict=True))), _png(crop, side))
+            Face(Box(*(round(edge * by) for edge, by in zip(box, scale, strict=True))), _png(crop, side), size)
             for box in (finder.locate(image) if finder else [Box(0, 0, *image.size)])
             if Cropper.is_picture(crop := image.crop(box))
         ]
@@ -66,17 +72,17 @@ def _png(crop: Image.Image, side: int) -> bytes:
     return stream.getvalue()
 
 
-def _reduction(source: ImageSource, decoded: Image.Image) -> tuple[float, float]:
-    """How much wider and taller the upright photo is than it was decoded. Only a JPEG is decoded smaller."""
+def _full_size(source: ImageSource, decoded: Image.Image) -> tuple[int, int]:
+    """The upright photo's width and height. Only a large JPEG is decoded at less."""
     if min(decoded.size) < _ENOUGH:
-        return 1, 1
+        return decoded.size
     if callable(source):
-        return _reduction(source(), decoded)
+        return _full_size(source(), decoded)
     if not isinstance(source, str | os.PathLike | bytes):
-        return 1, 1
+        return decoded.size
     try:
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=["JPEG"]) as header:
             width, height = sorted(header.size, reverse=decoded.width > decoded.height)
     except OSError:
-        return 1, 1
-    return width / decoded.width, height / decoded.height
+        return decoded.size
+    return width, height

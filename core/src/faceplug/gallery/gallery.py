@@ -13,13 +13,14 @@ from faceplug import parallel
 from faceplug.data.faces import FaceSet, Skipped
 from faceplug.errors import FaceplugError, some
 from faceplug.gallery import file, recipe
+from faceplug.gallery.admission import admit
 from faceplug.gallery.answers import Identification, Sighting, Verification, sight
 from faceplug.gallery.audit import Audit, audit
 from faceplug.gallery.calibration import DEFAULT_RATE, Strangers, calibrate
-from faceplug.gallery.contents import Contents, Enrolment, Photo, Summary
+from faceplug.gallery.contents import Contents, Enrolment, Summary
 from faceplug.gallery.faces import find_faces, lacks_colour
 from faceplug.gallery.fitting import Fitting, Matcher
-from faceplug.gallery.inputs import Photos, enrolled_name, labelled, person_name, unlabelled
+from faceplug.gallery.inputs import Photos, enrolled_name, labelled, unlabelled
 from faceplug.pipeline import Extractor, Pipeline
 
 
@@ -76,28 +77,17 @@ class Gallery:
             else:
                 contents, crops, kept = recipe.choose(method, options, cropped), [], None
             pipeline = recipe.build(contents, self.path)
-            present = set(zip(contents.photos, crops, strict=True))
-            added, again, skipped = dict[tuple[Photo, bytes], None](), [], list(faces.skipped)
-            for sample, found in zip(faces.samples, find_faces(faces.samples, pipeline, cropped), strict=True):
-                photo = Photo(person_name(sample.attributes["person"]), sample.name)
-                if isinstance(found, Skipped):
-                    skipped.append(found)
-                elif len(found) != 1:
-                    skipped.append(Skipped(photo.file, f"several faces ({len(found)})" if found else "no face found"))
-                elif (photo, found[0].crop) in present:
-                    again.append(photo)
-                else:
-                    added[photo, found[0].crop] = None
+            found = find_faces(faces.samples, pipeline, cropped)
+            new, again, skipped = admit(faces.samples, found, set(zip(contents.photos, crops, strict=True)))
+            added, skipped = [photo for photo, _ in new], [*faces.skipped, *skipped]
             if not added and not again:
                 raise _nothing_usable(skipped)
-            distinct = len(set(crops))
-            crops += [crop for _, crop in added]
-            new = [photo for photo, _ in added]
-            if new:
-                contents = attrs.evolve(contents, photos=[*contents.photos, *new], unseen=contents.unseen + len(new))
-                contents = self._fit_and_write(pipeline, contents, crops, kept)
-        duplicates = len(new) - (len(set(crops)) - distinct)
-        return Enrolment(new, again, skipped, faces.passed_over, duplicates, faces.synthetic, contents.summary())
+            duplicates = len(new) - len({crop for _, crop in new}.difference(crops))
+            if added:
+                photos_now, unseen = [*contents.photos, *added], contents.unseen + len(added)
+                contents = attrs.evolve(contents, photos=photos_now, unseen=unseen)
+                contents = self._fit_and_write(pipeline, contents, crops + [crop for _, crop in new], kept)
+        return Enrolment(added, again, skipped, faces.passed_over, duplicates, faces.synthetic, contents.summary())
 
     def identify(
         self,

@@ -18,25 +18,23 @@ from faceplug.plugins.registry import installed
 
 def choose(method: str | None, settings: Mapping[str, Any], cropped: bool = False) -> Contents:
     """An empty gallery with that method, or the default one, behind a face finder. Only crops can do without one."""
-    registry = installed()
-    method = method or next((found.name for found in registry.working("method") if found.gallery_default), None)
+    method = method or next((found.name for found in installed().working("method") if found.gallery_default), None)
     if not method:
         raise FaceplugError("No default method for galleries is installed: pass --method.")
-    preprocess = compose(method).preprocess
-    if not any(isinstance(step, Cropper) for step in preprocess):
-        finders = [cls for cls in registry.working("preprocessor") if issubclass(cls, Cropper) and cls.default]
-        if not finders and not cropped:
-            raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
-        preprocess = (*(create("preprocessor", finder.name) for finder in finders[:1]), *preprocess)
-    return Contents(method, describe(compose(method, preprocess=preprocess, settings=settings)))
+    pipeline = _with_finder(compose(method, preprocess=_with_finder(compose(method)).preprocess, settings=settings))
+    if not pipeline.framing.croppers and not cropped:
+        raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
+    return Contents(method, describe(pipeline))
 
 
 def amend(contents: Contents, method: str | None, settings: Mapping[str, Any], path: Path) -> Contents:
     """The same photos under another method, or with other options."""
     if method:
         return attrs.evolve(contents, method=method, pipeline=choose(method, settings, cropped=True).pipeline)
-    stored = describe(build(contents, path))
-    return attrs.evolve(contents, pipeline=describe(Builder().build(Pipeline, stored, nest(settings), "")))
+    if not settings:
+        return contents
+    pipeline = Builder().build(Pipeline, describe(build(contents, path)), nest(settings), "")
+    return attrs.evolve(contents, pipeline=describe(_with_finder(pipeline)))
 
 
 def build(contents: Contents, path: Path) -> Pipeline:
@@ -47,4 +45,13 @@ def build(contents: Contents, path: Path) -> Pipeline:
             f"The gallery {path} needs a plugin that is missing or has changed. {error} "
             "Install it, or move to another method with `faceplug gallery refit --method`."
         ) from error
+    return pipeline
+
+
+def _with_finder(pipeline: Pipeline) -> Pipeline:
+    """Called before settings, which may address the finder, and after, as they may replace all preprocessors."""
+    if not pipeline.framing.croppers:
+        for cls in installed().working("preprocessor"):
+            if issubclass(cls, Cropper) and cls.default:
+                return attrs.evolve(pipeline, preprocess=(create("preprocessor", cls.name), *pipeline.preprocess))
     return pipeline

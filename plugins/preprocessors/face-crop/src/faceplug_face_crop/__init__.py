@@ -12,7 +12,7 @@ FACEPLUG_API = 1
 
 # A sure face has this many of the cascade's votes. With no such face, a large one may have fewer.
 _SURE, _LIKELY = 10, 3
-_LARGE = 0.25  # of the image's shorter side
+_LARGE, _HALF = 0.25, 0.5  # of the image's shorter side
 _FILLING = 0.41  # a face that covers this share of an image makes it a crop
 _LARGEST_CROP = 350  # pixels: up to this size, an upright image may be a crop in which the cascade sees nothing
 
@@ -33,6 +33,9 @@ class FaceCrop(faceplug.Cropper):
 
         grey, whole = image.convert("L"), [Box(0, 0, *image.size)]
         crop_shaped = max(image.size) <= _LARGEST_CROP and 0.95 <= image.height / image.width <= 1.8
+        filling = (_FILLING * image.width * image.height) ** 0.5
+        if crop_shaped and any(face.votes >= _SURE and face.side > filling for face in find_faces(grey, _HALF)):
+            return whole  # the search for small faces, which is most of the work, cannot change that
         candidates = find_faces(grey, max(self.smallest, _LARGE) if crop_shaped else self.smallest)
         faces = sorted((face for face in candidates if face.votes >= _SURE), key=lambda face: -face.side)
         if not faces and crop_shaped:
@@ -41,7 +44,7 @@ class FaceCrop(faceplug.Cropper):
         faces = faces or [
             face for face in candidates[:1] if face.votes >= _LIKELY and face.side >= _LARGE * min(image.size)
         ]
-        if faces and faces[0].side ** 2 > _FILLING * image.width * image.height:
+        if faces and faces[0].side > filling:
             return whole
         return [self._framed(face.x, face.y, face.side, image) for face in faces]
 
