@@ -38,9 +38,10 @@ def test_linear_applies_the_classifier_to_the_code(classes, rng):
     )
 
 
-def test_ridge_on_many_long_vectors_agrees_without_copying_them(rng):
-    labels = np.arange(2120) % 7
-    vectors = Dictionary(rng.random((7, 8000))[labels] + 3 * rng.random((2120, 8000))).atoms
+@pytest.mark.parametrize(("count", "dimension"), [(2120, 8000), (8000, 2100)])
+def test_ridge_on_many_long_vectors_agrees_without_copying_them(rng, count, dimension):
+    labels = np.arange(count) % 7
+    vectors = Dictionary(rng.random((7, dimension))[labels] + 3 * rng.random((count, dimension))).atoms
     rule, references = create("classifier", "ridge"), References(3 * vectors[20:], labels[20:])
     tracemalloc.start()
     state = rule.fit(references, 0)

@@ -12,7 +12,7 @@ from faceplug_linear.lean import lean_ridge
 
 FACEPLUG_API = 1
 
-_MANY = 2048  # references: beyond this, float64 copies of long vectors take gigabytes
+_MANY = 2048  # references and dimensions: beyond this, float64 copies soon take gigabytes
 _LEAST_PENALTY = 1e-3  # well above what rounding to float32 does to a Gram matrix
 
 
@@ -55,7 +55,7 @@ class Ridge(Hyperplanes):
 
     def fit(self, references: References, seed: int) -> State:
         targets = one_hot(references.labels)
-        if references.vectors.shape[1] >= len(targets) > _MANY and self.penalty >= _LEAST_PENALTY:
+        if min(references.vectors.shape) > _MANY and self.penalty >= _LEAST_PENALTY:
             weights, mean = lean_ridge(references.vectors, targets, self.penalty)
         else:
             vectors = unit_rows(references.vectors)

@@ -1,4 +1,6 @@
-"""Ridge regression for many long vectors: in the dual, in float32, and without a copy of them."""
+"""Ridge regression for many long vectors: in float32, a strip at a time, and without a copy of them."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -6,8 +8,9 @@ from faceplug import Floats
 from faceplug.maths import row_norms
 from faceplug.parallel import map_chunks, products
 
-_COLUMNS = 1024
+_STRIP = 1024
 _ROWS = 512
+_ALL = slice(None)
 
 
 def lean_ridge(vectors: Floats, targets: Floats, penalty: float) -> tuple[Floats, Floats]:
@@ -15,25 +18,29 @@ def lean_ridge(vectors: Floats, targets: Floats, penalty: float) -> tuple[Floats
     norms = row_norms(vectors)
     scale = (1 / np.where(norms > 0, norms, 1)).astype(np.float32)
     mean = scale @ vectors / np.float32(len(vectors))
-    strips = [slice(start, start + _COLUMNS) for start in range(0, len(mean), _COLUMNS)]
+    row_strips, column_strips = ([slice(at, at + _STRIP) for at in range(0, side, _STRIP)] for side in vectors.shape)
 
-    def centred(strip: slice) -> Floats:
-        return vectors[:, strip] * scale[:, None] - mean[strip]
+    def centred(rows: slice, columns: slice) -> Floats:
+        return vectors[rows, columns] * scale[rows, None] - mean[columns]
 
-    def solve() -> Floats:  # a function, so that the Gram matrix is freed before the weights are made
-        from scipy.linalg import cho_factor, cho_solve
+    def times_vectors(left: Floats) -> Floats:
+        return np.hstack([products(left.T, centred(_ALL, columns).T) for columns in column_strips])
 
-        gram = np.zeros((len(vectors), len(vectors)), np.float32)
-        gram.flat[:: len(gram) + 1] = penalty
-        for strip in strips:
-            _add_upper_products(gram, centred(strip))
-        factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
-        return cho_solve(factor, targets, check_finite=False)
+    if len(vectors) > len(mean):
+        strips = (centred(rows, _ALL).T for rows in row_strips)
+        return _solve(strips, times_vectors(targets).T, penalty).T, mean
+    return times_vectors(_solve((centred(_ALL, columns) for columns in column_strips), targets, penalty)), mean
 
-    dual, weights = solve(), np.empty((targets.shape[1], len(mean)), np.float32)
+
+def _solve(strips: Iterable[Floats], right: Floats, penalty: float) -> Floats:
+    """(A A' + penalty I)^-1 right, where A is the strips side by side."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    gram = np.zeros((len(right), len(right)), np.float32)
+    gram.flat[:: len(gram) + 1] = penalty
     for strip in strips:
-        weights[:, strip] = products(dual.T, centred(strip).T)
-    return weights, mean
+        _add_upper_products(gram, strip)
+    return cho_solve(cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False), right, check_finite=False)
 
 
 def _add_upper_products(gram: Floats, rows: Floats) -> None:
