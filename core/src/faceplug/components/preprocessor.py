@@ -13,6 +13,8 @@ from faceplug.components.options import Size
 from faceplug.data.images import read_image
 from faceplug.data.resizing import resize
 
+_ROUGHEST = 1.4  # the mean squared step between neighbours, in variances: noise has 2, and faces up to 1.2
+
 
 @attrs.frozen
 class Preprocessor(Component):
@@ -47,12 +49,11 @@ class Cropper(Preprocessor):
 
     @staticmethod
     def is_picture(image: Image.Image) -> bool:
-        """Neither blank nor noise: it varies, and far less between neighbours than overall, down and across."""
+        """Neither blank nor noise: it varies both down and across, and neighbouring pixels are alike."""
         small = image.convert("L").resize(np.minimum(image.size, 32).tolist(), Image.Resampling.BOX)
         pixels = np.asarray(small, float)
-        return min(pixels.shape) > 1 and all(
-            0 < np.mean(np.diff(pixels, axis=axis) ** 2) < pixels.var() for axis in (0, 1)
-        )
+        steps = (np.mean(np.diff(pixels, axis=axis) ** 2) for axis in (0, 1))
+        return min(pixels.shape) > 1 and all(0 < step < _ROUGHEST * pixels.var() for step in steps)
 
     def box(self, image: Image.Image) -> Box:
         """The largest face, or the whole image if none is found."""
