@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 PLUGINS = sorted(path.parent.name for path in Path("plugins").glob("*/*/src/*/__init__.py"))
-PUBLIC = {"kernels", "maths", "parallel", "testing"}
+PUBLIC = {"gallery", "kernels", "maths", "parallel", "testing"}
 PRIVATE = sorted(
     f"faceplug.{path.stem}"
     for path in Path("core/src/faceplug").iterdir()

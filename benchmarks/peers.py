@@ -65,8 +65,18 @@ def pursuit(name: str, signals, atoms, sparsity: int) -> Race:
     """SPAMS's OMP is order-recursive, so it checks `ormp`; scikit-learn's, in float64, checks `omp`."""
     coder = create("coder", name, sparsity=sparsity)
     ours = timed(lambda: coder.encode(signals, Dictionary(atoms)))
-    columns, atom_columns = np.asfortranarray(signals.T), np.asfortranarray(atoms.T)
-    peer = timed(lambda: spams.omp(columns, atom_columns, L=sparsity, numThreads=thread_count()).T)
+    for kind in (np.float32, np.float64):  # in float32, SPAMS at times returns empty codes, and quickly
+        columns = np.asfortranarray(signals.T, kind), np.asfortranarray(atoms.T, kind)
+        full = []
+
+        def theirs(columns=columns, full=full):
+            codes = spams.omp(*columns, L=sparsity, eps=0.0, lambda1=0.0, numThreads=thread_count()).T
+            full.append(codes.nnz > 0.99 * ours.answer.nnz)
+            return codes
+
+        peer = timed(theirs)
+        if all(full):
+            break
 
     some = np.random.default_rng(0).permutation(len(signals))[:1000]
     signals, exact = signals[some].astype(np.float64), atoms.astype(np.float64)
@@ -81,7 +91,9 @@ def pursuit(name: str, signals, atoms, sparsity: int) -> Race:
         square = np.ones((2048, 2048), np.float32)
         rate = square.size * len(square) / timed(lambda: products(square, square), 0.5).best
         evidence += f"; {ours.answer.nnz * atoms.size / ours.best / rate:.0%} of the matrix-product rate"
-    return Race("SPAMS", ours, peer, abs(ratio - 1) < 1e-3 and same > 0.9, evidence)
+    return Race(
+        f"SPAMS {kind.__name__}", ours, peer, max(abs(ratio - 1), abs(peer_ratio - 1)) < 1e-3 and same > 0.9, evidence
+    )
 
 
 def ksvd(data: Path) -> Race:
@@ -135,9 +147,7 @@ def lc_ksvd(data: Path) -> Race:
     rule = create("classifier", "linear", learner={"n_atoms": 570})
     ours = timed(lambda: rule.fit(faceplug.References(signals, labels), seed=0))
     beta = 0.1 / (4 * 15 + 1)  # the same label weights; dictlearn swaps the names of alpha and beta
-    rival = LCDLClassifier(
-        15, alpha=beta, beta=4 * beta, n_nonzero_coefs=30, max_iter=50, init_method="trained", random_state=0
-    )
+    rival = LCDLClassifier(15, alpha=beta, beta=4 * beta, n_nonzero_coefs=30, max_iter=50, random_state=0)
     peer = timed(lambda: rival.fit(signals, labels))
     return by_accuracy(
         "dictlearn", ours, peer, rule.decide(ours.answer, probes).scores.argmax(axis=1), rival.predict(probes), truth

@@ -15,6 +15,7 @@ RANDOM_FACES = "--feature random-faces --set classifier.learner.n_atoms=570"
     ("flags", "name", "protocol", "least"),
     [
         (HEADLINE, "orl", "first:5", 0.97),
+        (HEADLINE, "yaleb", "random:32", 0.9),
         (HEADLINE, "gt", "first:8", 0.82),
         ("--feature dct-bow --coder omp --classifier ibomp", "orl", "first:5", 0.95),
         ("--method weighted-block-pca", "orl", "first:5", 0.92),

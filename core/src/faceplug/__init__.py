@@ -31,6 +31,7 @@ from faceplug.evaluation.run import evaluate
 from faceplug.experiments.grid import compare
 from faceplug.experiments.planning import plan
 from faceplug.experiments.reproduce import reproduce
+from faceplug.gallery import Gallery
 from faceplug.plugins.builder import create
 from faceplug.plugins.compose import compose
 from faceplug.plugins.devices import device
@@ -72,6 +73,7 @@ __all__ = [
     "File",
     "Findings",
     "Floats",
+    "Gallery",
     "Images",
     "Ints",
     "Learner",

@@ -57,6 +57,14 @@ class Feature(Component):
     def transform(self, state: State, images: Images) -> Floats:
         """Vectors as float32, images x dimension. An image's vector does not depend on the others."""
 
+    def pictures(self, state: State, vectors: Floats, size: Size) -> Images | None:
+        """Vectors as images of `size`, on any scale, so that a report can show a rule's atoms. None if they are not."""
+        return None
+
+    def atoms(self, state: State, size: Size) -> Images | None:
+        """What `fit` learned, as images on any scale, for a report. None if there is nothing to see."""
+        return None
+
     def parts(self, state: State) -> tuple[int, ...]:
         """The lengths of a vector's consecutive blocks or regions, if it gives `Trait.PARTS`."""
         return ()

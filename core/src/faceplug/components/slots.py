@@ -65,7 +65,7 @@ def slot(
         offers: what the component may need.
         open: if false, the default's options can be set but it cannot be replaced.
         follows_owner: take the same component as the owner's slot of this kind, where that fits.
-        many: hold a tuple of components, empty by default.
+        many: hold a tuple of components. The default is None, or their names joined as in `use("a+b")`.
     """
     terms = Slot(kind, default, frozenset(needs), frozenset(offers), open, follows_owner, many)
     return attrs.field(kw_only=True, metadata={"help": help, "slot": terms})

@@ -1,13 +1,13 @@
 """From the scores of people who were left out, to a threshold and what to expect of it."""
 
 import math
-import statistics
 from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
 from faceplug.errors import FaceplugError
+from faceplug.evaluation.metrics import wilson_interval
 
 DEFAULT_RATE = 0.01
 FEWEST_PEOPLE = 3  # one to leave out, and two to tell apart
@@ -75,9 +75,7 @@ def calibrate(strangers: Strangers, rate: float) -> Calibration:
     rank = max(allowed, 1)
     # Photos of one person are alike, so few people cannot vouch for a low rate, however many photos they have.
     share = max(rank / (count + 1), 1 / (people + 1))
-    z2 = statistics.NormalDist().inv_cdf(0.975) ** 2 / people
-    half = (z2 * share * (1 - share) + z2**2 / 4) ** 0.5
-    at_most = (share + z2 / 2 + half) / (1 + z2)
+    at_most = wilson_interval(share, people)[1]
     too_small = not allowed or people < _ENOUGH_PEOPLE
     threshold, (low, median, high) = strangers.scores[rank - 1], np.quantile(strangers.scores, [0.25, 0.5, 0.75])
     inflated = bool(threshold > median + _FAR_OUT * (high - low))

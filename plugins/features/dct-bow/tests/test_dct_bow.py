@@ -4,7 +4,7 @@ from scipy.fft import dctn
 from scipy.spatial import KDTree
 from sklearn.mixture import GaussianMixture
 
-from faceplug import create
+from faceplug import Recognizer, create
 
 
 def plain_vector(feature, dictionary, image):
@@ -73,3 +73,11 @@ def test_soft_mirrored_pooling_is_a_weighted_mean_over_both_images(rng):
     expected = np.concatenate([np.tensordot(weight / weight.sum(), codes) for weight in weights])
     assert np.allclose(feature.transform(state, images)[1], expected, atol=1e-4)
     assert feature.parts(state) == (20,) * 4
+
+
+def test_a_black_or_nearly_black_reference_attracts_no_probe(drawn):
+    faces, labels = [np.asarray(image.convert("L")) for images in drawn for image in images], np.repeat(range(8), 12)
+    dark = np.zeros((2, 80, 64), np.uint8)
+    dark[1, 30:40, 20:30] = faces[0][30:40, 20:30]
+    model = Recognizer("dct-sparse").fit([*faces[::6], *dark], [*labels[::6], 8, 9])
+    assert model.predict(faces[1::2]).max() < 8

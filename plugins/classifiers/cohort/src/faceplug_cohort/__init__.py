@@ -10,6 +10,8 @@ from faceplug.maths import class_minimum
 
 FACEPLUG_API = 1
 
+_FARTHEST = 2  # by the triangle inequality, no normalised distance is greater
+
 
 @attrs.frozen
 class Cohort(faceplug.Classifier):
@@ -35,6 +37,7 @@ class Cohort(faceplug.Classifier):
         return {
             "references": references.vectors,
             "labels": references.labels,
+            "blank": ~references.vectors.any(axis=1),
             "cohort": cohort,
             "to_cohort": l1_distances(references.vectors, cohort),
         }
@@ -45,6 +48,7 @@ class Cohort(faceplug.Classifier):
         # The paper's mean over regions divides both sides of the ratio alike, so plain L1 serves.
         distances = l1_distances(vectors, state["references"])
         distances /= _mean_cohort_distance(l1_distances(vectors, state["cohort"]), state["to_cohort"])
+        distances[:, state["blank"]] = _FARTHEST  # or a blank reference would be everyone's nearest
         return Decision(-class_minimum(distances, state["labels"]))
 
 

@@ -46,6 +46,10 @@ class Color(faceplug.Feature):
         channels = np.moveaxis(images + self.mean_weight * images.mean(axis=(1, 2), keepdims=True), 3, 1)
         return unit_rows(channels.reshape(len(images), math.prod(images.shape[1:])))
 
+    def pictures(self, state: State, vectors: Floats, size: Size) -> Images:
+        channels = np.moveaxis(vectors.reshape(-1, 3, *size), 1, 3)
+        return channels if self.space == "rgb" else channels[..., 0]
+
 
 @faceplug.hookimpl
 def faceplug_features() -> list[type[faceplug.Feature]]:

@@ -8,6 +8,7 @@ from attrs.validators import ge
 
 import faceplug
 from faceplug import FaceplugError, Floats, Images, Ints, Size, State, Trait, option
+from faceplug.maths import unit_rows
 from faceplug.parallel import map_chunks, map_rows
 
 _FLAT = 1e-4  # a patch is flat if its deviation is less than this share of the image's largest value
@@ -39,14 +40,19 @@ class PatchFeature(faceplug.Feature):
     def learns_faces(self) -> bool:
         return False  # small patches are alike in all faces
 
+    @property
+    def cosines(self) -> Floats:
+        """The kept rows of the orthonormal DCT matrix."""
+        return unit_rows(
+            np.cos(np.pi * np.outer(np.arange(self.frequencies), np.arange(self.patch) + 0.5) / self.patch)
+        )
+
     def describe(self, images: Images) -> Floats:
         """Each patch, at zero mean and unit variance, as its DCT without DC: patches x frequencies^2 - 1.
 
         The DCT and the box sums are separable, so two matrix products do all patches and none is copied.
         """
         count, height, width = images.shape
-        cosines = np.cos(np.pi * np.outer(np.arange(self.frequencies), np.arange(self.patch) + 0.5) / self.patch)
-        cosines /= np.linalg.norm(cosines, axis=1, keepdims=True)
         box = np.full((1, self.patch), 1 / self.patch)
         down, across = self._sliding(box, height), self._sliding(box, width).T
 
@@ -57,7 +63,7 @@ class PatchFeature(faceplug.Feature):
 
         _, rows, columns = scale.shape
         centred = images - images.mean(axis=(1, 2), keepdims=True)
-        down, across = (self._sliding(cosines, side).astype(np.float32) for side in (height, width))
+        down, across = (self._sliding(self.cosines, side).astype(np.float32) for side in (height, width))
         spectra = (down @ centred @ across.T).reshape(count, self.frequencies, rows, self.frequencies, columns)
         spectra *= scale[:, None, :, None, :]
         return spectra.transpose(0, 2, 4, 1, 3).reshape(-1, self.frequencies**2)[:, 1:]

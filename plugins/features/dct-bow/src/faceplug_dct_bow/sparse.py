@@ -47,6 +47,13 @@ class DctBow(PatchFeature):
                 targets += (codes.data < 0) * len(dictionary)
             spread = csc_array((abs(codes.data), targets, codes.indptr), shape=(count * bins, count * patches))
             means = (spread @ np.tile(shares, (count, 1))).reshape(count, bins, regions)
+            # Flat patches do not count: a mostly black image would get a short vector, which is near every other.
+            coded = np.diff(codes.indptr).reshape(count, patches).astype(bool).sum(axis=1)
+            means *= (patches / coded.clip(1))[:, None, None]
             return means.mT.reshape(count, regions * bins).astype(np.float32)
 
         return self.pooled(pool, images, self.images_at_once(patches), "Coding patches")
+
+    def atoms(self, state: State, size: Size) -> Images:
+        spectra = np.pad(state["dictionary"].atoms, ((0, 0), (1, 0))).reshape(-1, self.frequencies, self.frequencies)
+        return self.cosines.T @ spectra @ self.cosines

@@ -33,6 +33,9 @@ class Branch(faceplug.Feature):
     def transform(self, state: State, images: Images) -> Floats:
         return self.feature.transform(state, map_rows(self._prepare, images, 64))
 
+    def atoms(self, state: State, size: Size) -> Images | None:
+        return self.feature.atoms(state, self.feature.size or size)
+
     def _prepare(self, images: Images) -> Images:
         images = self.feature.adapt(images)
         for step in self.preprocess:
@@ -82,6 +85,9 @@ class Join(faceplug.Feature):
 
     def parts(self, state: State) -> tuple[int, ...]:
         return tuple(state["lengths"])
+
+    def atoms(self, state: State, size: Size) -> Images | None:
+        return self.features[0].atoms(state["members"][0], self.features[0].size or size)
 
     def _describe(self, states: list[State], images: Images) -> list[Floats]:
         weights = self.weights or (1.0,) * len(self.features)

@@ -21,6 +21,9 @@ class Pixels(faceplug.Feature):
     def transform(self, state: State, images: Images) -> Floats:
         return images.reshape(len(images), math.prod(images.shape[1:]))
 
+    def pictures(self, state: State, vectors: Floats, size: Size) -> Images:
+        return vectors.reshape(-1, *size)
+
 
 @faceplug.hookimpl
 def faceplug_features() -> list[type[faceplug.Feature]]:

@@ -31,6 +31,9 @@ class Projection(faceplug.Feature):
     def transform(self, state: State, images: Images) -> Floats:
         return products(images.reshape(len(images), state["axes"].shape[1]), state["axes"])
 
+    def atoms(self, state: State, size: Size) -> Images:
+        return state["axes"].reshape(-1, *size)
+
 
 @attrs.frozen
 class Eigenfaces(Projection):
