@@ -45,7 +45,11 @@ class Framing:
         """A cropped image at the frame's size and mode."""
         shrink = min(1, MAX_OWN_SIDE / max(image.size))
         size = self.size or Size(max(1, round(image.height * shrink)), max(1, round(image.width * shrink)))
-        bands = image.convert("RGB").split() if self.colour else [image.convert("L")]
+        mode = "RGB" if self.colour else "L"
+        image = image if image.mode == mode else image.convert(mode)
+        if (image.height, image.width) == size:
+            return np.asarray(image) / np.float32(255)
+        bands = image.split() if self.colour else [image]
         return resize_bands([band.convert("F") for band in bands], size) / np.float32(255)
 
 

@@ -1,6 +1,5 @@
 """Pictures of what a pipeline learned, for the report."""
 
-
 from faceplug.arrays import Floats, State
 from faceplug.dictionary import Dictionary
 from faceplug.pipeline import Extractor

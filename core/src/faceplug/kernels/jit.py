@@ -10,6 +10,7 @@ _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
+    "forceinline": True,  # a call would pass lanes through memory, and count references to its arrays
     "no_cfunc_wrapper": True,
 }
 

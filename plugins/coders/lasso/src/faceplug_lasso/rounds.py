@@ -17,7 +17,7 @@ from faceplug import Codes, Dictionary, Floats, Ints
 from faceplug.kernels import kernel
 from faceplug.maths import row_norms
 from faceplug.parallel import map_chunks
-from faceplug_lasso.active_set import minimise_model
+from faceplug_lasso.active_set import lined_zeros, minimise_model
 
 Flags = NDArray[np.bool_]
 
@@ -147,7 +147,7 @@ def _curvature(
 ) -> Floats:
     """The model's Hessian on the working atoms. Only its lower triangle counts."""
     size = len(working)
-    model = np.zeros((size, size + 16 - size % 8))
+    model = lined_zeros(size, size)
     if len(gram):
         for i in range(size):
             row = gram[working[i]]

@@ -4,15 +4,17 @@ Each vector lane holds one atom. For each chosen atom the kernel keeps every ato
 orthonormalised form, and from these it updates all correlations in place.
 """
 
+from typing import Any
+
 import numpy as np
 
 from faceplug import Dictionary, Floats, Ints
 from faceplug.kernels import kernel
-from faceplug.kernels.simd import WIDTH, aligned_zeros, if_greater, lane_numbers, largest, load, padded, splat, store
+from faceplug.kernels.simd import WIDTH, aligned_zeros, if_greater, lane_numbers, largest, load, splat, store
 from faceplug.parallel import map_chunks
 from faceplug_omp.choice import LEAST_CORRELATION, LEAST_NOVELTY, better, gain, length
 
-_CHUNK = 128
+_CHUNK = 160
 
 
 def pays(dictionary: Dictionary, steps: int) -> bool:
@@ -28,7 +30,7 @@ def pursue(
 
     def work(rows: slice) -> None:
         correlations = signals[rows] @ dictionary.atoms.T
-        table = aligned_zeros(steps + 2, padded(len(dictionary)))
+        table = aligned_zeros(-(-len(dictionary) // WIDTH), steps + 2, WIDTH)
         _pursue(signals[rows], correlations, gram, order_recursive, tolerance, table, atoms[rows], values[rows])
 
     map_chunks(work, len(signals), _CHUNK)
@@ -46,61 +48,70 @@ def _pursue(
     atoms: Ints,
     values: Floats,
 ) -> None:
-    """`table` has a row of products for each step, then the correlations, then the novelties."""
+    """For each block of atoms, `table` has a row of products for each step, then the correlations and the novelties."""
     steps = atoms.shape[1]
-    correlation_row, novelty_row = steps, steps + 1
+    overlaps = np.empty(steps, np.float32)
     for signal in range(len(signals)):
         norm = length(signals[signal])
         if norm == 0:
             continue
         chosen, weights = atoms[signal], values[signal]
-        for atom in range(len(gram)):
-            table[correlation_row, atom] = correlations[signal, atom] / np.float32(norm)
-            table[novelty_row, atom] = 1
+        for block in range(len(table)):
+            store(table, (block, steps, 0), _block_of(correlations, signal, table, block, steps) / np.float32(norm))
+            store(table, (block, steps + 1, 0), splat(1))
 
         energy, taken = 1.0, 0
         while taken < steps and (tolerance == 0 or energy > tolerance * tolerance):
-            atom = _best_atom(table, correlation_row, novelty_row, order_recursive)
-            correlation, novelty = table[correlation_row, atom], table[novelty_row, atom]
+            atom = _best_atom(table, order_recursive)
+            home, lane = divmod(atom, WIDTH)
+            correlation, novelty = table[home, steps, lane], table[home, steps + 1, lane]
             if novelty <= LEAST_NOVELTY or abs(correlation) <= LEAST_CORRELATION:
                 break
             inverse = np.float32(1) / np.sqrt(novelty)
             chosen[taken], weights[taken] = atom, correlation * inverse
             energy -= weights[taken] ** 2
-            if taken + 1 < steps:
-                for other in range(len(gram)):
-                    table[taken, other] = gram[atom, other]
-                for at in range(0, table.shape[1], WIDTH):
-                    product = load(table, (taken, at))
-                    for earlier in range(taken):
-                        product -= splat(table[earlier, atom]) * load(table, (earlier, at))
-                    product *= splat(inverse)
-                    store(table, (taken, at), product)
-                    store(
-                        table,
-                        (correlation_row, at),
-                        load(table, (correlation_row, at)) - splat(weights[taken]) * product,
-                    )
-                    store(table, (novelty_row, at), load(table, (novelty_row, at)) - product * product)
-            table[taken, atom] = novelty * inverse
-            table[correlation_row, atom] = table[novelty_row, atom] = 0
+            for earlier in range(taken):
+                overlaps[earlier] = table[home, earlier, lane]
+            for turn in range(len(table) if taken + 1 < steps else 0):
+                block = turn if taken % 2 else len(table) - 1 - turn  # to and fro, to start with what is still cached
+                product = _block_of(gram, atom, table, block, taken)
+                for earlier in range(taken):
+                    product -= overlaps[earlier] * load(table, (block, earlier, 0))
+                product *= inverse
+                store(table, (block, taken, 0), product)
+                store(table, (block, steps, 0), load(table, (block, steps, 0)) - weights[taken] * product)
+                store(table, (block, steps + 1, 0), load(table, (block, steps + 1, 0)) - product * product)
+            table[home, taken, lane] = novelty * inverse
+            table[home, steps, lane] = table[home, steps + 1, lane] = 0
             taken += 1
 
         for step in range(taken - 1, -1, -1):
-            for later in range(step + 1, taken):
-                weights[step] -= table[step, chosen[later]] * weights[later]
-            weights[step] /= table[step, chosen[step]]
-        for step in range(taken):
+            home, lane = divmod(chosen[step], WIDTH)
+            weights[step] /= table[home, step, lane]
+            for earlier in range(step):
+                weights[earlier] -= table[home, earlier, lane] * weights[step]
             weights[step] *= norm
 
 
 @kernel
-def _best_atom(table: Floats, correlation_row: int, novelty_row: int, order_recursive: bool) -> int:
+def _block_of(matrix: Floats, row: int, table: Floats, block: int, spare: int) -> Any:
+    """A block of one row. The last may be short, and goes through a row of the table whose spare lanes stay zero."""
+    start = block * WIDTH
+    if start + WIDTH <= matrix.shape[1]:
+        return load(matrix, (row, start))
+    for lane in range(matrix.shape[1] - start):
+        table[block, spare, lane] = matrix[row, np.uint64(start + lane)]
+    return load(table, (block, spare, 0))
+
+
+@kernel
+def _best_atom(table: Floats, order_recursive: bool) -> int:
     best = choice = splat(0)
-    for at in range(0, table.shape[1], WIDTH):
-        correlation = load(table, (correlation_row, at))
-        merit = gain(correlation, load(table, (novelty_row, at))) if order_recursive else abs(correlation)
-        best, choice = better(best, choice, merit, splat(at))
+    for block in range(len(table)):
+        correlation, novelty = load(table, (block, table.shape[1] - 2, 0)), load(table, (block, table.shape[1] - 1, 0))
+        best, choice = better(
+            best, choice, gain(correlation, novelty) if order_recursive else abs(correlation), splat(block * WIDTH)
+        )
     # Of the lanes that hold the best merit, the one with the earliest atom.
     ranks = if_greater(splat(largest(best)), best, splat(-np.inf), splat(0) - choice - lane_numbers())
     return int(-largest(ranks))

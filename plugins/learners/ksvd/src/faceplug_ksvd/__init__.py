@@ -62,9 +62,7 @@ class Ksvd(Alternation):
     def updated(self, signals: Floats, codes: Codes, atoms: Floats) -> tuple[Floats, Floats]:
         from faceplug_ksvd.sweep import sweep
 
-        atoms, residuals, users = atoms.copy(), signals - codes @ atoms, codes.tocsc()
-        sweep(atoms, users.indptr, users.indices, users.data, residuals, _POWER_STEPS[self.update])
-        return atoms, residuals
+        return sweep(signals, codes, atoms, _POWER_STEPS[self.update])
 
 
 @attrs.frozen
