@@ -81,9 +81,7 @@ class Svm(Hyperplanes):
         vectors -= mean
         axes = principal_axes(vectors)[1]  # the solution lies in the references' span, which may be far smaller
         reduced = products(vectors, axes) if len(axes) else np.zeros((len(vectors), 1))
-        machine = LinearSVC(C=self.cost, dual=True, tol=1e-2, max_iter=100_000, random_state=seed).fit(
-            reduced, references.labels
-        )
+        machine = LinearSVC(C=self.cost, dual=False, tol=1e-4).fit(reduced, references.labels)
         weights, offsets = machine.coef_[:, : len(axes)] @ axes, machine.intercept_
         if references.n_classes == 2:
             weights, offsets = np.vstack([-weights, weights]), np.hstack([-offsets, offsets])

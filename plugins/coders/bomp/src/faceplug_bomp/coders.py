@@ -12,7 +12,9 @@ from faceplug import Citation, Codes, Dictionary, Floats, Ints, Trait, option
 from faceplug.maths import principal_axes, row_norms, unit_rows
 from faceplug.parallel import map_chunks
 
-_VALUES_AT_ONCE = 2**21  # bounds a batch's gathered atoms
+Flags = NDArray[np.bool_]
+
+_VALUES_AT_ONCE = 2**18  # of gathered atoms, so that they stay in the cache
 
 
 @attrs.frozen
@@ -37,7 +39,7 @@ class Bomp(faceplug.Coder):
     ridge: float = option(1e-3, "Regularises the whitening and the refit.", gt(0))
     tolerance: float = option(1e-3, "Stop once the residual's norm is this share of the signal's.", ge(0), lt(1))
 
-    def admitted(self, coherences: Floats) -> NDArray[np.bool_]:
+    def admitted(self, coherences: Floats) -> Flags:
         """Which atoms may join a code, given each one's |cosine| with the signal."""
         return np.ones(coherences.shape, bool)
 
@@ -51,7 +53,7 @@ class Bomp(faceplug.Coder):
             self._pursue(unit_rows(signals[rows]), dictionary, members, filters, atoms[rows], values[rows])
             values[rows] *= row_norms(signals[rows])[:, None]
 
-        map_chunks(work, len(signals), max(1, _VALUES_AT_ONCE // (slots * dictionary.dimension)), "Block OMP")
+        map_chunks(work, len(signals), 64, "Block OMP")
         return faceplug.pack_codes(atoms, values, len(dictionary))
 
     def _filters(self, dictionary: Dictionary, members: Ints) -> Floats:
@@ -68,11 +70,11 @@ class Bomp(faceplug.Coder):
     def _pursue(
         self, signals: Floats, dictionary: Dictionary, members: Ints, filters: Floats, atoms: Ints, values: Floats
     ) -> None:
-        """Fill `atoms` and `values` for unit signals. A slot that is not in use holds a zero atom."""
+        """Fill `atoms` and `values` for unit signals."""
         coherences = abs(signals @ dictionary.atoms.T)
         admitted, width = self.admitted(coherences), members.shape[1]
-        chosen = np.zeros((*atoms.shape, dictionary.dimension), np.float32)
-        unused, residuals, each = np.ones((len(signals), len(members)), bool), signals, np.arange(len(signals))
+        used = np.zeros(atoms.shape, bool)
+        unused, residuals, each = np.ones((len(signals), len(members)), bool), signals.copy(), np.arange(len(signals))
         for end in range(width, atoms.shape[1] + 1, width):
             going = row_norms(residuals) > self.tolerance
             matches = ((residuals @ filters.T)[:, members] ** 2 * (members >= 0)).sum(axis=2)
@@ -82,9 +84,10 @@ class Bomp(faceplug.Coder):
             kept = admitted[each[:, None], block] & (block >= 0)
             kept[each, np.where(block >= 0, coherences[each[:, None], block], -1).argmax(axis=1)] = True
             atoms[:, end - width : end] = block.clip(0)
-            chosen[:, end - width : end] = dictionary.atoms[block] * (kept & going[:, None])[..., None]
-            values[:, :end] = _refit(chosen[:, :end], signals, self.ridge)
-            residuals = signals - (values[:, None, :end] @ chosen[:, :end])[:, 0]
+            used[:, end - width : end] = kept & going[:, None]
+            few = max(1, _VALUES_AT_ONCE // (end * dictionary.dimension))
+            for rows in np.split(each, range(few, len(each), few)):
+                values[rows], residuals[rows] = _refit(signals[rows], dictionary, atoms[rows], used[rows], self.ridge)
 
 
 @attrs.frozen
@@ -105,7 +108,7 @@ class ImprovedBomp(Bomp):
         None, "The least |cosine| with the signal; none means its mean over all atoms, and 0 gives BOMP.", ge(0), le(1)
     )
 
-    def admitted(self, coherences: Floats) -> NDArray[np.bool_]:
+    def admitted(self, coherences: Floats) -> Flags:
         return coherences >= (coherences.mean(axis=1, keepdims=True) if self.threshold is None else self.threshold)
 
 
@@ -117,12 +120,19 @@ def _members(labels: Ints) -> Ints:
     return members
 
 
-def _refit(atoms: Floats, signals: Floats, ridge: float) -> Floats:
-    """Each signal's ridge regression on its own atoms, through the smaller of the two Gram matrices."""
+def _refit(signals: Floats, dictionary: Dictionary, atoms: Ints, used: Flags, ridge: float) -> tuple[Floats, Floats]:
+    """Each signal's ridge regression on its used atoms, through the smaller Gram matrix: the values and residuals."""
 
     def solved(gram: Floats, right: Floats) -> Floats:
         return np.linalg.solve(gram + ridge * np.eye(gram.shape[1]), right).astype(np.float32)
 
-    if atoms.shape[1] <= atoms.shape[2]:
-        return solved(atoms @ atoms.mT, atoms @ signals[..., None])[..., 0]
-    return (atoms @ solved(atoms.mT @ atoms, signals[..., None]))[..., 0]
+    # The used slots come first, and zero atoms pad the signals that have fewer.
+    slots = np.arange(len(atoms))[:, None], np.argsort(~used, kind="stable")[:, : used.sum(axis=1).max()]
+    chosen, columns, values = dictionary.atoms[atoms[slots]], signals[..., None], np.zeros(atoms.shape, np.float32)
+    chosen[~used[slots]] = 0
+    if chosen.shape[1] <= chosen.shape[2]:
+        weights = solved(chosen @ chosen.mT, chosen @ columns)
+    else:
+        weights = chosen @ solved(chosen.mT @ chosen, columns)
+    values[slots] = weights[..., 0]
+    return values, signals - (weights.mT @ chosen)[:, 0]

@@ -1,6 +1,7 @@
 """Collaborative representation: a code that uses every atom a little."""
 
 import attrs
+import numpy as np
 from attrs.validators import gt
 
 import faceplug
@@ -21,10 +22,9 @@ class Ridge(faceplug.Coder):
     penalty: float = option(1e-3, "The weight of the code's squared L2 norm.", gt(1e-12))
 
     def solve(self, signals: Floats, dictionary: Dictionary) -> Codes:
-        from scipy.sparse import csr_array
-
         projection = dictionary.derived(("ridge", self.penalty), lambda: ridge(dictionary.atoms.T, None, self.penalty))
-        return csr_array(products(signals, projection))
+        every_atom = np.tile(np.arange(len(dictionary), dtype=np.int32), (len(signals), 1))
+        return faceplug.pack_codes(every_atom, products(signals, projection), len(dictionary))
 
 
 @faceplug.hookimpl
