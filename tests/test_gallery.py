@@ -281,3 +281,36 @@ def test_one_photo_under_two_names_does_not_shut_everyone_out(gallery, drawn):
     gallery.enroll(by_name(drawn, range(4)), **QUICK)
     assert gallery.enroll(drawn[0][0], "p1", cropped=True).duplicates == 1
     assert gallery.identify(drawn[2][0]).results[0].person == "p2"
+
+
+def test_one_photo_can_be_removed(cli, gallery, drawn):
+    gallery.enroll(by_name(drawn, range(3)), **QUICK)
+    before = gallery.summary().people
+    assert "has no photo 'other.jpg'" in cli("gallery remove", gallery.path, "p1", "--photo", "other.jpg").refusal
+    assert cli("gallery remove", gallery.path, "p1", "--photo", before["p1"][0]).status == 0
+    assert gallery.summary().people == before | {"p1": before["p1"][1:]}
+
+
+def test_every_orientation_and_mode_enrols_and_is_named(gallery, drawn, tmp_path):
+    face, turns = drawn[0][1], Image.Transpose
+    stored = [None, turns.FLIP_LEFT_RIGHT, turns.ROTATE_180, turns.FLIP_TOP_BOTTOM]
+    stored += [turns.TRANSPOSE, turns.ROTATE_90, turns.TRANSVERSE, turns.ROTATE_270]
+    photos = [saved(face.quantize(), tmp_path / "palette.png"), saved(face.convert("RGBA"), tmp_path / "alpha.png")]
+    for orientation, turn in enumerate(stored, start=1):
+        (exif := Image.Exif())[0x0112] = orientation
+        photo = face if turn is None else face.transpose(turn)
+        photos.append(saved(photo, tmp_path / f"{orientation}.jpg", exif=exif, quality=98))
+    gallery.enroll(by_name(drawn, range(1, 4)) | {"p0": photos}, method="eigenfaces")
+    with zipfile.ZipFile(gallery.path) as archive:
+        assert {Image.open(archive.open(name)).size for name in archive.namelist() if "crops" in name} == {face.size}
+    assert all(found["p0"] > -0.2 > -1 > found["p1"] for found in scores(gallery, [face, *photos]))
+
+
+def test_inputs_past_the_limits_are_refused(cli, gallery, drawn, tmp_path, monkeypatch):
+    gallery.enroll(by_name(drawn, range(3)), **QUICK)
+    photo = saved(drawn[0][5].resize((640, 800)), tmp_path / "large" / "photo.png")
+    archive = shutil.make_archive(tmp_path / "photos", "zip", photo.parent)
+    monkeypatch.setattr("faceplug.data.images.MAX_PIXELS", 100_000)
+    monkeypatch.setattr("faceplug.data.source.MAX_ARCHIVE_BYTES", 1000)
+    for words in ("enroll --name p0", "identify"):
+        assert all("the limit" in cli(words, gallery.path, source).refusal for source in (photo, archive))

@@ -2,23 +2,35 @@
 
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from faceplug.errors import FaceplugError
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
-    """Write beside `path`, then rename over it."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+@contextmanager
+def replacing(path: Path, private: bool = False, scratch: Path | None = None) -> Iterator[BinaryIO]:
+    """A stream to a scratch file beside `path`, which takes its place once it is all on the disk.
+
+    A `private` file can be read by its owner alone.
+    """
+    scratch, mode = scratch or path.with_name(f".{uuid.uuid4().hex}.tmp"), 0o600 if private else 0o666
+    try:
+        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes | str, private: bool = False) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with scratch.open("wb") as stream:
-                stream.write(content.encode() if isinstance(content, str) else content)
-                stream.flush()
-                os.fsync(stream.fileno())
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        with replacing(path, private) as stream:
+            stream.write(content.encode() if isinstance(content, str) else content)
     except OSError as error:
         raise FaceplugError(f"{path} cannot be written: {error.strerror}.") from error

@@ -29,6 +29,10 @@ def list_people(gallery: GalleryFile, as_json: flags.Json = False) -> None:
 def remove(
     gallery: GalleryFile,
     people: Annotated[list[str], typer.Argument(help="Whom to remove.")],
+    photos: Annotated[
+        list[str] | None,
+        typer.Option("--photo", metavar="FILE", help="Remove only this photo of theirs, as audit names it."),
+    ] = None,
     plugins: flags.Plugins = None,
     jobs: flags.Jobs = None,
     as_json: flags.Json = False,
@@ -36,9 +40,9 @@ def remove(
     """Delete people's faces and names, and fit every stage afresh without them."""
     flags.load_plugins(plugins)
     with progress_display():
-        summary = Gallery(gallery, jobs=jobs).remove(*people)
+        summary = Gallery(gallery, jobs=jobs).remove(*people, files=photos or ())
     if not as_json:
-        say(f"Removed {', '.join(people)}.")
+        say(f"Removed {', '.join(photos or people)}.")
     _print(summary, as_json)
 
 

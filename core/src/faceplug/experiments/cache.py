@@ -40,7 +40,7 @@ class Cache:
     folder: Path
 
     def save(self, key: str, trial: Trial) -> None:
-        write_whole(self.folder / f"{key}.safetensors", dump_state(attrs.asdict(trial)))
+        write_whole(self.folder / f"{key}.safetensors", dump_state(attrs.asdict(trial)), private=True)
 
     def load(self, key: str) -> Trial | None:
         """The trial, unless it is missing or damaged, in which case it is simply run again."""

@@ -15,6 +15,7 @@ from pathlib import Path
 import attrs
 
 from faceplug.errors import FaceplugError
+from faceplug.files import replacing
 from faceplug.gallery.contents import Contents
 
 VERSION = 1
@@ -88,18 +89,14 @@ def write(path: Path, contents: Contents, crops: Sequence[bytes], model: bytes |
     """Replace the file, whole or not at all, and return only when it is on the disk. The caller holds the lock."""
     members = {_JSON: json.dumps({"version": VERSION, **attrs.asdict(contents)}).encode()}
     members |= {_CROP.format(at): crop for at, crop in enumerate(crops)} | ({_MODEL: model} if model else {})
-    temporary, target = _beside(path, "tmp"), path.resolve()
+    target = path.resolve()
     with _writing(path):
-        try:
-            with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
-                with zipfile.ZipFile(stream, "w") as archive:
-                    for name, data in members.items():
-                        archive.writestr(zipfile.ZipInfo(name), data)
-                stream.flush()
-                os.fsync(stream.fileno())
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
+        with (
+            replacing(target, private=True, scratch=_beside(path, "tmp")) as stream,
+            zipfile.ZipFile(stream, "w") as archive,
+        ):
+            for name, data in members.items():
+                archive.writestr(zipfile.ZipInfo(name), data)
         if os.name == "posix":  # the new name is lasting only once its folder is written too
             folder = os.open(target.parent, os.O_RDONLY)
             try:

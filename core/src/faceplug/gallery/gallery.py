@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import attrs
 
 from faceplug import parallel
 from faceplug.data.faces import FaceSet, Skipped
+from faceplug.data.source import clean_name
 from faceplug.errors import FaceplugError, some
 from faceplug.gallery import file, recipe
 from faceplug.gallery.admission import admit
@@ -167,14 +168,23 @@ class Gallery:
         with closing(file.Snapshot(self.path)) as snapshot:
             return snapshot.contents.summary()
 
-    def remove(self, *people: str) -> Summary:
-        """Delete these people's faces and names, and fit every stage afresh without them."""
+    def remove(self, *people: str, files: Collection[str] = ()) -> Summary:
+        """Delete these people's faces and names, and fit every stage afresh without them.
+
+        With `files`, named as `summary` and `audit` name them, only those of their photos go.
+        """
         self.summary()  # before a lock file is made beside something that is no gallery
         with parallel.jobs(self.jobs), file.locked(self.path):
             contents, crops = self._read()
             names = {photo.person for photo in contents.photos}
             gone = {enrolled_name(person, names) for person in people}
-            rest = [at for at, photo in enumerate(contents.photos) if photo.person not in gone]
+            theirs = {photo.file for photo in contents.photos if photo.person in gone}
+            dropped = set(map(clean_name, files)) or theirs
+            for name in dropped - theirs:
+                raise FaceplugError(f"{some(gone)} has no photo {name!r}, only {some(sorted(theirs))}.")
+            rest = [
+                at for at, photo in enumerate(contents.photos) if photo.person not in gone or photo.file not in dropped
+            ]
             contents = attrs.evolve(contents, photos=[contents.photos[at] for at in rest])
             crops = [crops[at] for at in rest]
             with suppress(FaceplugError):

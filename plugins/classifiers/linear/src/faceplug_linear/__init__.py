@@ -12,6 +12,7 @@ from faceplug_linear.lean import lean_ridge
 
 FACEPLUG_API = 1
 
+_IN_MARGIN = 0.1  # a guess at the share of references inside the margin; it affects only the speed
 _MANY = 2048  # references and dimensions: beyond this, float64 copies soon take gigabytes
 _LEAST_PENALTY = 1e-3  # well above what rounding to float32 does to a Gram matrix
 
@@ -74,17 +75,32 @@ class Svm(Hyperplanes):
     cost: float = option(100.0, "The weight of the margin's violations: C.", gt(0))
 
     def fit(self, references: References, seed: int) -> State:
-        from sklearn.svm import LinearSVC
+        """Minimises 0.5 |w|^2 + cost x the squared hinge loss, as scikit-learn's LinearSVC does.
+
+        That takes minutes on faces, which are nearly parallel. Here all classes descend together, on whitened axes.
+        """
+        from scipy.optimize import minimize
 
         vectors = unit_rows(references.vectors)
         mean = vectors.mean(axis=0)
         vectors -= mean
-        axes = principal_axes(vectors)[1]  # the solution lies in the references' span, which may be far smaller
-        reduced = products(vectors, axes) if len(axes) else np.zeros((len(vectors), 1))
-        machine = LinearSVC(C=self.cost, dual=False, tol=1e-4).fit(reduced, references.labels)
-        weights, offsets = machine.coef_[:, : len(axes)] @ axes, machine.intercept_
-        if references.n_classes == 2:
-            weights, offsets = np.vstack([-weights, weights]), np.hstack([-offsets, offsets])
+        values, axes = principal_axes(vectors)  # the solution lies in the references' span, which may be far smaller
+        scales = (1 + _IN_MARGIN * self.cost * np.append(values**2, len(vectors))) ** -0.5
+        inputs = np.column_stack([products(vectors, axes), np.ones(len(vectors))]) * scales
+        signs = 2 * one_hot(references.labels).T - 1
+
+        def objective(flat: Floats) -> tuple[float, Floats]:
+            planes = flat.reshape(len(signs), -1)
+            short = (1 - signs * products(planes, inputs)).clip(0)
+            slope = planes * scales**2 - 2 * self.cost * products(signs * short, inputs.T)
+            return np.sum((planes * scales) ** 2) / 2 + self.cost * np.sum(short**2), slope.ravel()
+
+        start = np.zeros(len(signs) * len(scales))
+        planes = (
+            minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x.reshape(len(signs), -1)
+            * scales
+        )
+        weights, offsets = planes[:, :-1] @ axes, planes[:, -1]
         return {"weights": weights.astype(np.float32), "offsets": (offsets - weights @ mean).astype(np.float32)}
 
 
