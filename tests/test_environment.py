@@ -98,12 +98,14 @@ def test_forks_and_threads_after_a_kernel_ran():
 import multiprocessing, threadpoolctl
 from concurrent.futures import ThreadPoolExecutor
 first = code()
-before = threadpoolctl.threadpool_info()
+def threads():
+    return sorted((pool["filepath"], pool["num_threads"]) for pool in threadpoolctl.threadpool_info())
+before = threads()
 with multiprocessing.get_context("fork").Pool(2) as pool:
     assert pool.map(code, range(4)) == [first] * 4
 with ThreadPoolExecutor(4) as pool:
     assert list(pool.map(code, range(8))) == [first] * 8
-assert threadpoolctl.threadpool_info() == before
+assert threads() == before
 """
     done = python("-c", script)
     assert done.returncode == 0, done.stderr

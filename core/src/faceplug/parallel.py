@@ -7,10 +7,9 @@ core count. No thread outlives a call, so forking afterwards is safe.
 import functools
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -39,7 +38,7 @@ def jobs(count: int | None) -> Iterator[None]:
     """Use `count` threads inside the block. None keeps the present number, at first every core."""
     if count is not None and count < 1:
         raise FaceplugError(f"jobs must be 1 or more, not {count}.")
-    with setting(_jobs, count or _jobs.get()), _serial_blas:
+    with setting(_jobs, count or _jobs.get()), _serial_blas():
         yield
 
 
@@ -50,7 +49,7 @@ def map_chunks(work: Callable[[slice], T], total: int, size: int, label: str = "
     """
     chunks = [slice(start, min(start + size, total)) for start in range(0, total, size)]
     threads = min(thread_count(), len(chunks))
-    with _serial_blas, ExitStack() as stack:
+    with _serial_blas(), ExitStack() as stack:
         results: Iterator[T] = map(work, chunks)
         if threads > 1:
             pool = ThreadPoolExecutor(threads, initializer=_as_worker, initargs=(chosen_device.get(),))
@@ -101,39 +100,13 @@ def self_products(rows: Floats) -> Floats:
 
 
 @functools.lru_cache(maxsize=1)
-def _native_pools(module_count: int) -> ThreadpoolController:
+def _blas_pools(module_count: int) -> ThreadpoolController:
     """Looking for BLAS libraries is slow, and only an import can add one: hence the cache key."""
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
-class _SerialBlas:
-    """BLAS's thread count is process-wide: the first block in lowers it, and the last out restores it."""
-
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self._lock = threading.Lock()
-        self._depth = 0
-        self._limited: ThreadpoolController | None = None
-        self._limits = ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            pools = _native_pools(len(sys.modules))
-            if pools is not self._limited:
-                self._limits.enter_context(pools.limit(limits=1, user_api="blas"))
-                self._limited = pools
-            self._depth += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._depth = max(self._depth - 1, 0)
-            if not self._depth:
-                self._limits.close()
-                self._limited = None
-
-
-_serial_blas = _SerialBlas()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_serial_blas.reset)
+def _serial_blas() -> AbstractContextManager[object]:
+    """The count is process-wide, so a block that finds it at 1 leaves it for the block that lowered it to restore."""
+    pools = _blas_pools(len(sys.modules))
+    threaded = [library.filepath for library in pools.lib_controllers if library.num_threads > 1]
+    return pools.select(filepath=threaded).limit(limits=1) if threaded else nullcontext()
