@@ -69,3 +69,11 @@ def test_control_characters_do_not_make_another_person(write_images):
     path = write_images(["1.png", "2.png"]) / "list.csv"
     path.write_text("path,label\n1.png,ann\0\n2.png,\u200bann\n")
     assert set(people(path).values()) == {"ann"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_short_lists_keep_their_accents(write_images, encoding):
+    path = write_images(["1.png"]) / "list.csv"
+    for name in ("é", "Zoë", "Müller", "Søren Ångström", "Ñu", *(("照片", "Иван", "Łukasz") * (encoding != "cp1252"))):
+        path.write_text(f"path,label\n1.png,{name}\n", encoding)
+        assert people(path) == {"1.png": name}

@@ -49,7 +49,9 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
     from charset_normalizer import from_bytes
 
     try:
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        # Bytes that are valid UTF-8 are UTF-8, however well they also read as Windows-1252.
+        readings = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+        text = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
         if text is None:
             raise FaceplugError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as CSV UTF-8.")
         for delimiter in ",;\t|":
