@@ -18,20 +18,20 @@ class GatherMetadata(MetadataHookInterface):
         projects = [
             tomllib.loads((path / "pyproject.toml").read_text("utf-8"))["project"] for path in members(self.root)
         ]
-        core, *plugins = projects
+        core = projects[0]
         extras = dict(self.config["extras"])
         for project in projects:
             for extra, requirements in project.get("optional-dependencies", {}).items():
                 extras[extra] = [*extras.get(extra, []), *requirements]
         metadata["version"] = core["version"]
         metadata["scripts"] = core["scripts"]
-        metadata["dependencies"] = sorted(
-            {need for project in projects for need in project["dependencies"]} - {core["name"]}
-        )
+        needs = {need for project in projects for need in project["dependencies"]}
+        needs |= {need for extra in self.config["always"] for need in extras[extra]}
+        metadata["dependencies"] = sorted(needs - {core["name"]})
         metadata["optional-dependencies"] = extras
         metadata["entry-points"] = {
             "faceplug": {
-                name: module for plugin in plugins for name, module in plugin["entry-points"]["faceplug"].items()
+                name: module for project in projects for name, module in project["entry-points"]["faceplug"].items()
             }
         }
 

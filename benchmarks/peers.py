@@ -18,8 +18,8 @@ from sklearn.linear_model import orthogonal_mp
 
 import faceplug
 from faceplug import Dictionary, create
-from faceplug.data.loading import load
-from faceplug.evaluation.protocols import Protocol
+from faceplug.experiments.folds import find_protocol
+from faceplug.experiments.loading import load
 from faceplug.maths import unit_rows
 from faceplug.parallel import products, thread_count
 
@@ -36,9 +36,9 @@ class Race(NamedTuple):
 def images(path: Path, size: str, protocol: str):
     """Training images and labels, then test images and labels."""
     framing = faceplug.compose(feature={"name": "pixels", "size": size}, classifier="nearest").framing
-    data = load(faceplug.open_dataset(path)[1], [framing])
-    (split,) = Protocol(protocol, {}).splits(data, seed=0)
-    frames = np.array(data.frames[framing])
+    data, framed = load(faceplug.open_dataset(path)[1], [framing])
+    (split,) = find_protocol(protocol, data.faces).checked_splits(data, seed=0)
+    frames = np.array(framed[framing])
     return frames[split.train], data.labels[split.train], frames[split.test], data.labels[split.test]
 
 

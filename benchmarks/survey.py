@@ -10,8 +10,8 @@ import numpy as np
 import faceplug
 from faceplug import Dictionary, References, create
 from faceplug.data.frames import stack
-from faceplug.data.loading import load
-from faceplug.plugins.registry import installed
+from faceplug.experiments.loading import load
+from faceplug.registry.entries import installed
 
 PROBLEMS = [(15, 100), (15, 12_000), (64, 1000), (300, 100), (300, 3000), (2000, 1000), (2000, 12_000)]
 SIGNALS = 512
@@ -63,8 +63,8 @@ def classifier_cells(name: str, _):
 
 def feature_cells(name: str, faces):
     pipeline = faceplug.compose(feature=name, classifier="nearest")
-    data, feature = load(faces, [pipeline.framing]), pipeline.feature
-    images = stack(data.frames[pipeline.framing], feature.size or faceplug.Size(112, 92), feature.colour)
+    (data, frames), feature = load(faces, [pipeline.framing]), pipeline.feature
+    images = stack(frames[pipeline.framing], feature.size or faceplug.Size(112, 92), feature.colour)
     fit = functools.partial(feature.fit, images, data.labels, 0)
     state = fit()
     times = warm(fit), *(warm(functools.partial(feature.transform, state, rows)) for rows in (images, images[:1]))

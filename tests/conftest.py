@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from faceplug.plugins.registry import installed
+from faceplug.registry.entries import installed
 
 ROOT = Path(__file__).parent.parent
 

@@ -6,47 +6,53 @@ are all that a program or a plugin needs.
 
 from typing import TYPE_CHECKING, Any
 
-from faceplug.arrays import Codes, Floats, Images, Ints, State, pack_codes
+from faceplug.api.comparison import Comparison, compare, evaluate
+from faceplug.api.reproduction import reproduce
 from faceplug.components.base import Component, Trait
 from faceplug.components.citation import Citation
 from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.coder import Coder
 from faceplug.components.coding_classifier import CodingClassifier, rule_coder, rule_learner
+from faceplug.components.corruption import Corruption
 from faceplug.components.dataset import Dataset
 from faceplug.components.device import Device
 from faceplug.components.experiment import Claim, Data, Experiment, Findings, Study, Verdict
 from faceplug.components.feature import Feature, size_option
 from faceplug.components.learner import Learner, Lesson
 from faceplug.components.method import Method
-from faceplug.components.options import Size, option
-from faceplug.components.preprocessor import Box, Cropper, Preprocessor
+from faceplug.components.options import option
+from faceplug.components.preprocessor import Cropper, Preprocessor
+from faceplug.components.protocol import Protocol, SampleTable, Split
 from faceplug.components.slots import describe, slot, use
-from faceplug.data.faces import FaceSet, Partition, Sample, Skipped
+from faceplug.data.faces import Face
+from faceplug.data.geometry import Box, Size, resize
 from faceplug.data.images import read_image, to_bytes
-from faceplug.data.loading import open_dataset
+from faceplug.data.quality import face_flaw
+from faceplug.data.samples import FaceSet, Partition, Sample, Skipped
 from faceplug.data.source import File, Source, check_unpacked_size, clean_name
-from faceplug.dictionary import Dictionary
-from faceplug.errors import FaceplugError, UnreadableImageError
-from faceplug.evaluation.run import evaluate
-from faceplug.experiments.grid import compare
 from faceplug.experiments.planning import plan
-from faceplug.experiments.reproduce import reproduce
+from faceplug.experiments.result import Result
 from faceplug.gallery import Gallery
-from faceplug.plugins.builder import create
-from faceplug.plugins.compose import compose
-from faceplug.plugins.devices import device
-from faceplug.plugins.hooks import hookimpl
-from faceplug.progress import track
-from faceplug.seeds import split_seed
+from faceplug.maths.dictionary import Dictionary
+from faceplug.pipeline.compose import compose
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.registry.builder import create
+from faceplug.registry.datasets import open_dataset
+from faceplug.registry.devices import device
+from faceplug.registry.hooks import hookimpl
+from faceplug.support.arrays import Codes, Floats, Images, Ints, State, pack_codes
+from faceplug.support.errors import FaceplugError, UnreadableImageError
+from faceplug.support.progress import track
+from faceplug.support.seeds import split_seed
 
 if TYPE_CHECKING:
-    from faceplug.recognizer import Recognizer
+    from faceplug.sklearn import Recognizer
 else:
 
     def __getattr__(name: str) -> Any:
         if name != "Recognizer":
             raise AttributeError(f"module 'faceplug' has no attribute {name!r}")
-        from faceplug.recognizer import Recognizer  # imports scikit-learn, which is slow
+        from faceplug.sklearn import Recognizer  # imports scikit-learn, which is slow
 
         return Recognizer
 
@@ -59,7 +65,9 @@ __all__ = [
     "Coder",
     "Codes",
     "CodingClassifier",
+    "Comparison",
     "Component",
+    "Corruption",
     "Cropper",
     "Data",
     "Dataset",
@@ -67,6 +75,7 @@ __all__ = [
     "Device",
     "Dictionary",
     "Experiment",
+    "Face",
     "FaceSet",
     "FaceplugError",
     "Feature",
@@ -80,13 +89,18 @@ __all__ = [
     "Lesson",
     "Method",
     "Partition",
+    "Pipeline",
     "Preprocessor",
+    "Protocol",
     "Recognizer",
     "References",
+    "Result",
     "Sample",
+    "SampleTable",
     "Size",
     "Skipped",
     "Source",
+    "Split",
     "State",
     "Study",
     "Trait",
@@ -100,6 +114,7 @@ __all__ = [
     "describe",
     "device",
     "evaluate",
+    "face_flaw",
     "hookimpl",
     "open_dataset",
     "option",
@@ -107,6 +122,7 @@ __all__ = [
     "plan",
     "read_image",
     "reproduce",
+    "resize",
     "rule_coder",
     "rule_learner",
     "size_option",

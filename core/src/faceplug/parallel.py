@@ -7,21 +7,21 @@ core count. No thread outlives a call, so forking afterwards is safe.
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from faceplug.arrays import Floats
-from faceplug.components.device import Device, chosen_device
-from faceplug.errors import FaceplugError
-from faceplug.progress import setting, track
+from faceplug.support.arrays import Floats
+from faceplug.support.errors import FaceplugError
+from faceplug.support.progress import setting, shown_on, track
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _PRODUCT_ROWS = 256
@@ -52,19 +52,26 @@ def map_chunks(work: Callable[[slice], T], total: int, size: int, label: str = "
     with _serial_blas(), ExitStack() as stack:
         results: Iterator[T] = map(work, chunks)
         if threads > 1:
-            pool = ThreadPoolExecutor(threads, initializer=_as_worker, initargs=(chosen_device.get(),))
+            pool, context = ThreadPoolExecutor(threads), copy_context()
             stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(work, chunks)
+            results = pool.map(lambda chunk: context.copy().run(_as_worker, work, chunk), chunks)
         return list(track(results, label, len(chunks)) if label else results)
 
 
-def _as_worker(device: Device | None) -> None:
-    _jobs.set(1)
-    chosen_device.set(device)
+def _as_worker(work: Callable[[slice], T], chunk: slice) -> T:
+    """A worker has its caller's settings, such as the device, but starts no threads and shows no progress."""
+    with setting(_jobs, 1), shown_on(None):
+        return work(chunk)
+
+
+def map_items(work: Callable[[Item], T], items: Sequence[Item], size: int, label: str = "") -> list[T]:
+    """`work` on each item, in order. A thread takes `size` items at a time."""
+    chunks = map_chunks(lambda chunk: [work(item) for item in items[chunk]], len(items), size, label)
+    return [result for chunk in chunks for result in chunk]
 
 
 def map_rows(work: Callable[[Floats], Floats], rows: Floats, size: int, label: str = "") -> Floats:
-    """`work` on chunks of `rows`, written into one array as they finish."""
+    """`work` on `size` of the rows at a time, joined into one array. A `label` gives it a progress bar."""
     first = work(rows[:1])  # gives the shape, and compiles a kernel before threads race to
     out = np.empty((len(rows), *first.shape[1:]), first.dtype)
     if len(rows) <= 1:

@@ -13,7 +13,7 @@ from faceplug.cli.plugins import plugins
 from faceplug.cli.reproduce import reproduce
 from faceplug.cli.run import run
 from faceplug.cli.terminal import complain
-from faceplug.errors import FaceplugError
+from faceplug.support.errors import FaceplugError
 
 app = typer.Typer(
     help="Face recognition by sparse representation.", no_args_is_help=True, pretty_exceptions_enable=False

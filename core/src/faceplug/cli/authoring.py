@@ -1,5 +1,6 @@
 """The commands for those who write plugins: `faceplug new` and `faceplug check`."""
 
+import collections
 import inspect
 import traceback
 from pathlib import Path
@@ -11,17 +12,17 @@ from faceplug.cli import flags
 from faceplug.cli.plugins import chosen_entries, name_argument
 from faceplug.cli.terminal import say
 from faceplug.components.base import Component
-from faceplug.errors import FaceplugError
-from faceplug.plugins.builder import create
-from faceplug.plugins.registry import Entry, installed
-from faceplug.scaffold import TRIALS, Package
+from faceplug.registry.builder import create
+from faceplug.registry.entries import Entry, installed
+from faceplug.scaffold import FLAGS, Package
+from faceplug.support.errors import FaceplugError
 
 commands = typer.Typer()
 
 
 @commands.command()
 def new(
-    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(TRIALS)}.", autocompletion=lambda: list(TRIALS))],
+    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(FLAGS)}.", autocompletion=lambda: list(FLAGS))],
     name: Annotated[str, typer.Argument(help="What users will call it, such as my-coder.")],
 ) -> None:
     """Write a small working plugin package into a new folder here."""
@@ -39,18 +40,25 @@ def check(
     files: flags.Plugins = None,
 ) -> None:
     """Test components against their contracts, and say how to mend them. The status is 1 if any fails."""
+    from faceplug.testing import NotCheckedError
+
     entries = chosen_entries(name, files)
     if not entries:
         raise FaceplugError(f"No {name or 'plugin'} is installed, so there is nothing to check.")
-    failed = 0
+    counts = collections.Counter[str]()
     for entry in entries:
-        faults = _faults(entry)
-        failed += bool(faults)
-        say(f"{'FAIL' if faults else 'ok':4}  {entry.kind}.{entry.name}")
-        for fault in faults:
-            say(f"      {fault}")
-    say(f"{len(entries) - failed} passed, {failed} failed.")
-    if failed:
+        try:
+            lines = _faults(entry)
+            verdict = "FAIL" if lines else "ok"
+        except NotCheckedError as reason:
+            verdict, lines = "skip", [f"Not checked. {reason}"]
+        counts[verdict] += 1
+        say(f"{verdict:4}  {entry.kind}.{entry.name}")
+        for line in lines:
+            say(f"      {line}")
+    skipped = f", {counts['skip']} not checked" if counts["skip"] else ""
+    say(f"{counts['ok']} passed, {counts['FAIL']} failed{skipped}.")
+    if counts["FAIL"]:
         raise typer.Exit(1)
 
 
@@ -72,6 +80,9 @@ def _faults(entry: Entry) -> list[str]:
                 cause = error.__cause__ or error
                 place = _place(cause, entry)
                 faults.setdefault(place or str(cause), f"{error}{place}")
+    except testing.NotCheckedError:
+        if not faults:
+            raise
     except FaceplugError as error:
         return [f"{error}{_place(error.__cause__ or error, entry)}"]
     except (Exception, SystemExit) as error:

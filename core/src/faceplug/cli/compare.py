@@ -1,11 +1,11 @@
 """`faceplug compare`."""
 
+from faceplug.api.comparison import Comparison
+from faceplug.api.comparison import compare as run_comparison
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
-from faceplug.errors import FaceplugError
-from faceplug.experiments import grid
-from faceplug.experiments.comparison import Comparison
 from faceplug.reports.tables import accuracy_table, legend
+from faceplug.support.errors import FaceplugError
 
 
 def compare(
@@ -35,9 +35,29 @@ def compare(
     as_json: flags.Json = False,
 ) -> None:
     """Measure several methods on several data sets, all on the same splits. Run it again to resume."""
-    plan = flags.planned(locals())
+    plan = flags.planned(
+        config,
+        plugins,
+        methods=methods,
+        datasets=datasets,
+        sweep=sweep,
+        preprocess=preprocess,
+        feature=feature,
+        coder=coder,
+        learner=learner,
+        classifier=classifier,
+        set=settings,
+        tune=tune,
+        label=label,
+        protocol=protocol,
+        where=where,
+        corrupt=corrupt,
+        repeats=repeats,
+        seed=seed,
+        device=device,
+    )
     with progress_display():
-        comparison = grid.compare(plan, cache=flags.cache_folder(cache, out), jobs=jobs, scheduler=scheduler)
+        comparison = run_comparison(plan, cache=flags.cache_folder(cache, out), jobs=jobs, scheduler=scheduler)
     if not comparison.results():
         raise FaceplugError(f"Every cell failed. The first: {next(comparison.failures())[2]}")
     if as_json:
@@ -52,10 +72,7 @@ def compare(
 
 def print_comparison(comparison: Comparison) -> None:
     table = accuracy_table(comparison)
-    rows = [
-        [title, *(cell.text + " *" * cell.best + " ~" * cell.near_best for cell in cells)]
-        for title, cells in table.rows
-    ]
+    rows = [[title, *(cell.marked("TEXT *", "TEXT ~") for cell in cells)] for title, cells in table.rows]
     print_table(rows, table.header)
     say(legend(table, "*", "~"))
     for note in comparison.notes():

@@ -1,17 +1,19 @@
 """The flags that commands share."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
 import typer
 
-from faceplug.errors import FaceplugError
-from faceplug.experiments.config import PIPELINE_KEYS, overridden, read_config
+from faceplug.api.comparison import check_can_report
+from faceplug.experiments.config import Config as Configuration
+from faceplug.experiments.config import overridden, read_config
 from faceplug.experiments.planning import Plan, plan
-from faceplug.plugins.registry import installed
+from faceplug.registry.entries import installed
+from faceplug.support.errors import FaceplugError
 
 
 def names_of(*kinds: str) -> Callable[[str], list[str]]:
@@ -54,13 +56,19 @@ Protocol = Annotated[
     str | None,
     _data(
         "--protocol",
-        "PROTOCOL",
-        "first:N, random:N, random:SHARE, kfold:K, leave-one-out, leave-person-out, "
-        "open:N, reference:N, one-per-cell, or the data set's own. Default: random:0.5.",
+        "NAME[:VALUE]",
+        "How to split the images, as in first:5. `faceplug plugins protocol` lists the ways. "
+        "Default: the data set's own split, or else random:0.5.",
+        autocompletion=names_of("protocol"),
     ),
 ]
 Where = Annotated[list[str] | None, _data("--where", "ATTRIBUTE=V1,V2", "Keep only the images with these values.")]
-Corrupt = Annotated[str | None, _data("--corrupt", "KIND:SHARE", "Damage the test images: noise:0.5 or block:0.3.")]
+Corrupt = Annotated[
+    str | None,
+    _data(
+        "--corrupt", "NAME[:VALUE]", "Damage the test images, as in noise:0.5.", autocompletion=names_of("corruption")
+    ),
+]
 Repeats = Annotated[int | None, _data("--repeats", "N", "How often to run the protocol. Default: 1.", min=1)]
 Seed = Annotated[int | None, _data("--seed", "N", "The source of all randomness. Default: 0.", min=0)]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="How many cores to use. Default: all.")]
@@ -94,9 +102,7 @@ Cache = Annotated[
 ]
 Device = Annotated[
     str | None,
-    typer.Option(
-        "--device", metavar="cpu|cuda", help="Where coders run. Default: cpu.", autocompletion=names_of("device")
-    ),
+    typer.Option("--device", metavar="NAME", help="Where coders run. Default: cpu.", autocompletion=names_of("device")),
 ]
 Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else on stdout.")]
@@ -118,31 +124,22 @@ def load_plugins(files: Iterable[Path] | None) -> None:
         installed().add_file(file)
 
 
-def planned(arguments: Mapping[str, Any]) -> Plan:
-    """The plan of a command's arguments: its configuration file, if any, with its flags laid over that."""
-    load_plugins(arguments["plugins"])
-    plain = (
-        "method",
-        "methods",
-        "dataset",
-        "datasets",
-        *PIPELINE_KEYS,
-        "label",
-        "protocol",
-        "corrupt",
-        "device",
-        "repeats",
-        "seed",
-    )
-    tables = {"set": "settings", "sweep": "sweep", "tune": "tune", "where": "where"}
-    given = {key: arguments.get(key) for key in plain} | {
-        key: pairs(f"--{key}", arguments.get(name)) for key, name in tables.items()
-    }
-    return plan(overridden(read_config(arguments["config"]) if arguments["config"] else {}, given))
+def planned(config: Path | None, plugins: list[Path] | None, **flags: Any) -> Plan:
+    """The plan of a configuration file, if any, with flags laid over it under that file's keys."""
+    load_plugins(plugins)
+    for key in ("set", "sweep", "tune", "where"):
+        flags[key] = pairs(f"--{key}", flags.get(key))
+    return plan(overridden(read_config(config) if config else Configuration(), flags))
+
+
+def check_out(folder: Path | None) -> None:
+    """Before the work, so that none is lost."""
+    if folder:
+        check_can_report()
+        check_writable(folder)
 
 
 def check_writable(folder: Path | None) -> None:
-    """Before the work, so that none is lost."""
     try:
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
@@ -153,8 +150,8 @@ def check_writable(folder: Path | None) -> None:
 
 def cache_folder(cache: Path | None, out: Path | None) -> Path | None:
     """Where finished trials go. Without a home to write in, they are not kept."""
-    for chosen in (out, cache):
-        check_writable(chosen)
+    check_out(out)
+    check_writable(cache)
     if cache or out:
         return cache or (out and out / "cache")
     try:

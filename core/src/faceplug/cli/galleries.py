@@ -9,9 +9,9 @@ import typer
 from faceplug.cli import flags, gallery_upkeep
 from faceplug.cli.gallery_upkeep import GalleryFile, print_outlook
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
-from faceplug.errors import FaceplugError
-from faceplug.gallery import Enrolment, Gallery, Identification, Sighting, Verification
+from faceplug.gallery import Enrolment, Gallery, Identification, IdentifiedFace, Verification
 from faceplug.gallery.calibration import DEFAULT_RATE
+from faceplug.support.errors import FaceplugError
 
 commands = typer.Typer()
 commands.add_typer(gallery_upkeep.commands, name="gallery")
@@ -122,7 +122,7 @@ def verify(
     raise typer.Exit(0 if verdict else 1)
 
 
-def _row(face: Sighting) -> tuple[str, ...]:
+def _row(face: IdentifiedFace) -> tuple[str, ...]:
     if face.box is None:
         return face.file, "(no face)", "", ""
     candidates = ", ".join(f"{candidate.person} {candidate.score:.3g}" for candidate in face.candidates)

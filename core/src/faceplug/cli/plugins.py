@@ -10,11 +10,12 @@ from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, say
 from faceplug.components.base import Component
 from faceplug.components.method import Method
-from faceplug.components.options import Size, describe_type, plain_option
+from faceplug.components.options import describe_type, plain_option
 from faceplug.components.slots import NOT_OPTIONS, Slot
-from faceplug.errors import FaceplugError, unknown
-from faceplug.plugins.hooks import KINDS
-from faceplug.plugins.registry import Entry, installed
+from faceplug.data.geometry import Size
+from faceplug.registry.entries import Entry, installed
+from faceplug.registry.hooks import KINDS
+from faceplug.support.errors import FaceplugError, unknown
 
 
 def name_argument(help: str) -> Any:

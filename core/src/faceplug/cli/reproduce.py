@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from faceplug.api.reproduction import reproduce as run_experiment
 from faceplug.cli import flags
 from faceplug.cli.compare import print_comparison
 from faceplug.cli.terminal import print_json, progress_display, say
-from faceplug.experiments.reproduce import reproduce as run_experiment
 
 _VERDICTS = {True: "holds", False: "does not hold", None: "not measured"}
 
@@ -40,7 +40,7 @@ def reproduce(
             say(str(citation))
         for name, comparison in done.comparisons.items():
             say()
-            say(f"Study: {name}" + f" ({done.stand_in(name)})" * bool(done.stand_in(name)))
+            say(f"Study: {name} ({done.stand_in(name)})" if done.stand_in(name) else f"Study: {name}")
             print_comparison(comparison)
         for claim in done.claims():
             say()

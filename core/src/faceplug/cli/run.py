@@ -1,14 +1,11 @@
 """`faceplug run`."""
 
-from faceplug import parallel
+from faceplug.api.comparison import compare
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
 from faceplug.components.slots import outline
-from faceplug.errors import FaceplugError
-from faceplug.evaluation.result import Result
-from faceplug.evaluation.run import measure
-from faceplug.experiments.comparison import Comparison
-from faceplug.plugins import devices
+from faceplug.experiments.result import Result
+from faceplug.support.errors import FaceplugError
 
 
 def run(
@@ -35,14 +32,32 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Measure one pipeline on one data set."""
-    plan = flags.planned(locals())
+    plan = flags.planned(
+        config,
+        plugins,
+        methods=method,
+        datasets=dataset,
+        preprocess=preprocess,
+        feature=feature,
+        coder=coder,
+        learner=learner,
+        classifier=classifier,
+        set=settings,
+        tune=tune,
+        label=label,
+        protocol=protocol,
+        where=where,
+        corrupt=corrupt,
+        repeats=repeats,
+        seed=seed,
+        device=device,
+    )
     if len(plan.contenders) * len(plan.tasks) > 1:
         raise FaceplugError(f"{config} holds several methods, data sets or swept values: use faceplug compare.")
-    (contender,), (task,) = plan.contenders, plan.tasks
-    flags.check_writable(out)
-    with progress_display(), parallel.jobs(jobs), devices.device(plan.device):
-        result = measure(contender, task, plan.repeats, plan.seed)
-    comparison = Comparison(plan, {(contender, task): result}, len(result.trials))
+    flags.check_out(out)
+    with progress_display():
+        comparison = compare(plan, jobs=jobs, keep_going=False)
+    (result,) = comparison.results()
     if as_json:
         print_json(result.as_dict())
     else:

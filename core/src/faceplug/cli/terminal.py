@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from faceplug.progress import shown_on
+from faceplug.support.progress import shown_on
 
 _BAR_AFTER = 0.3  # seconds; quicker work gets no bar
 _LOG_EVERY = 5.0  # seconds between lines when stderr is not a terminal

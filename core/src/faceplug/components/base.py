@@ -26,7 +26,16 @@ class Trait(enum.StrEnum):
 
 @attrs.frozen
 class Component(ABC):
-    """A frozen attrs class whose fields are its options. The docstring's first line is its summary."""
+    """The base of every kind of plugin: a frozen attrs class whose fields are its options.
+
+    Declare each field with `faceplug.option` or `faceplug.slot`. The docstring's first line is the summary.
+
+    Attributes:
+        name: what users call it.
+        citations: the work that it comes from.
+        needs: the traits that it needs of the slot that holds it.
+        gives: the traits that it has.
+    """
 
     kind: ClassVar[str]
     name: ClassVar[str]

@@ -4,22 +4,27 @@ from abc import abstractmethod
 from collections.abc import Set
 
 import attrs
+import numpy as np
 
-from faceplug.arrays import Floats, Ints, State
 from faceplug.components.base import Component, Trait
+from faceplug.support.arrays import Floats, Ints, State
 
 
 @attrs.frozen
 class References:
-    """The known vectors that a rule is fitted on."""
+    """The known vectors that a rule is fitted on.
+
+    Attributes:
+        vectors: references x dimension.
+        labels: each vector's class number, from 0. Every class has a vector.
+        parts: the lengths of a vector's blocks or regions, if the feature declares any.
+        background: the training vectors. They are the references themselves, unless the protocol keeps the two apart.
+    """
 
     vectors: Floats
     labels: Ints
-    """Class numbers from 0; every class has a vector."""
     parts: tuple[int, ...] = ()
-    """The lengths of a vector's blocks or regions, if the feature declares any."""
     background: Floats = attrs.field(default=attrs.Factory(lambda self: self.vectors, takes_self=True))
-    """The training vectors: the references themselves, unless the protocol keeps the two apart."""
 
     @property
     def n_classes(self) -> int:
@@ -28,12 +33,21 @@ class References:
 
 @attrs.frozen
 class Decision:
-    """A rule's answer for a batch of probes."""
+    """A rule's answer for a batch of probes.
+
+    Attributes:
+        scores: probes x classes; higher is better. A rule's own scores are finite. A model gives minus infinity to a
+            probe without a face, and to a class of which it was shown none.
+        measures: what else the rule measured, by name, with one value for each probe.
+    """
 
     scores: Floats
-    """Probes x classes; higher is better."""
     measures: dict[str, Floats] = attrs.field(factory=dict)
-    """What else the rule measured, one value for each probe."""
+
+    @property
+    def best(self) -> Ints:
+        """Each probe's highest-scoring class, or -1 if it shows no face. The earlier class wins a tie."""
+        return np.where(np.isfinite(self.scores).any(axis=1), self.scores.argmax(axis=1), -1)
 
 
 @attrs.frozen

@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 from numpy.typing import ArrayLike
 
-from faceplug.arrays import Codes, Floats, as_matrix
 from faceplug.components.base import Component, Trait
 from faceplug.components.device import chosen_device
-from faceplug.dictionary import Dictionary
-from faceplug.errors import FaceplugError
+from faceplug.maths.dictionary import Dictionary
+from faceplug.support.arrays import Codes, Floats, as_matrix
+from faceplug.support.errors import FaceplugError
 
 
 @attrs.frozen

@@ -6,24 +6,27 @@ from typing import Any
 import attrs
 import numpy as np
 
-from faceplug.arrays import Codes, Floats, State
 from faceplug.components.base import Trait
 from faceplug.components.classifier import Classifier, Decision, References
 from faceplug.components.coder import Coder
 from faceplug.components.learner import Learner
 from faceplug.components.slots import Spec, slot
-from faceplug.dictionary import Dictionary
 from faceplug.maths import concentration, unit_rows
+from faceplug.maths.dictionary import Dictionary
+from faceplug.support.arrays import Codes, Floats, State
 
 
 def rule_coder(default: Spec, *needs: Trait, open: bool = True) -> Any:
-    """The `coder` slot of a rule whose atoms are labelled."""
+    """Declare the `coder` slot of a `CodingClassifier`, as in `rule_coder(use("omp", sparsity=20))`.
+
+    `needs` are the traits that the coder must give. Unless the slot is `open`, the default cannot be replaced.
+    """
     offers = (Trait.LABELLED_ATOMS, Trait.DENSE_CODES)
     return slot("coder", default, "Codes each probe.", needs=needs, offers=offers, open=open)
 
 
 def rule_learner(default: Spec, need: Trait = Trait.LABELLED_ATOMS) -> Any:
-    """The `learner` slot of a rule."""
+    """Declare the `learner` slot of a `CodingClassifier`: its default, as `use(name)`, and the trait it must give."""
     return slot("learner", default, "Makes the dictionary from the references.", needs=[need], offers=[Trait.LABELS])
 
 

@@ -5,9 +5,9 @@ from typing import ClassVar
 import attrs
 
 from faceplug.components.base import Component
-from faceplug.data.faces import FaceSet
+from faceplug.data.samples import FaceSet
 from faceplug.data.source import Source
-from faceplug.errors import FaceplugError
+from faceplug.support.errors import FaceplugError
 
 
 @attrs.frozen

@@ -38,6 +38,8 @@ class Findings(Protocol):
 
 
 class Verdict(NamedTuple):
+    """Whether a claim `holds`, and what was `measured`, as text for the reader."""
+
     holds: bool
     measured: str
 
@@ -51,13 +53,15 @@ class Verdict(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """A paper's claim: its `text`, and a function that takes the `Findings` and gives a `Verdict`."""
+
     text: str
     judge: Callable[[Findings], Verdict]
 
 
 @attrs.frozen(kw_only=True)
 class Experiment:
-    """What `faceplug reproduce` runs for a paper."""
+    """What `faceplug reproduce` runs for a paper: its `studies`, by title, and the `claims` that they test."""
 
     kind: ClassVar[str] = "experiment"
 

@@ -5,16 +5,16 @@ from abc import abstractmethod
 import attrs
 import numpy as np
 
-from faceplug.arrays import Floats, Images, Ints, State
 from faceplug.components.base import Component
-from faceplug.components.options import Size, option
-from faceplug.data.resizing import resize
+from faceplug.components.options import option
+from faceplug.data.geometry import Size, resize
+from faceplug.support.arrays import Floats, Images, Ints, State
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # as Pillow makes grey
 
 
 def size_option(default: Size | None) -> Size | None:
-    """A feature's `size` option, with a default of its own."""
+    """Declare a feature's `size` with a default of its own: `size: Size | None = size_option(Size(32, 28))`."""
     size: Size | None = option(default, "Images are brought to this size; none keeps their own.")
     return size
 

@@ -6,17 +6,17 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from faceplug.arrays import Floats, Ints, as_labels, as_matrix
 from faceplug.components.base import Component, Trait
-from faceplug.dictionary import Dictionary
-from faceplug.errors import FaceplugError
+from faceplug.maths.dictionary import Dictionary
 from faceplug.parallel import jobs
-from faceplug.seeds import split_seed
+from faceplug.support.arrays import Floats, Ints, as_labels, as_matrix
+from faceplug.support.errors import FaceplugError
+from faceplug.support.seeds import split_seed
 
 
 @attrs.frozen
 class Lesson:
-    """What a learner is given, checked."""
+    """What `Learner.train` is given: the checked `signals`, any `labels` and `start`, and the random source `rng`."""
 
     signals: Floats
     """Finite, read-only float32, one or more rows."""

@@ -11,7 +11,10 @@ from faceplug.components.slots import Spec
 
 @attrs.frozen(kw_only=True)
 class Method:
-    """A named pipeline with its citation. Each part is a `use(name, **options)`."""
+    """A named pipeline with its citation. Each part is a `use(name, **options)`.
+
+    >>> Method(name="mine", description="...", feature=use("pixels"), classifier=use("src"))  # doctest: +SKIP
+    """
 
     kind: ClassVar[str] = "method"
 

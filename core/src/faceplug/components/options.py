@@ -8,11 +8,12 @@ import types
 import typing
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from faceplug.errors import FaceplugError
+from faceplug.data.geometry import Size
+from faceplug.support.errors import FaceplugError
 
 if TYPE_CHECKING:
     import cattrs
@@ -20,18 +21,16 @@ if TYPE_CHECKING:
 MAX_SIDE = 1024
 
 
-class Size(NamedTuple):
-    """Height and width, written `24x21`."""
-
-    height: int
-    width: int
-
-    def __str__(self) -> str:
-        return f"{self.height}x{self.width}"
-
-
 def option(default: Any, help: str, *validators: Callable[..., Any]) -> Any:
-    """Declare an option with its default, a line of help and attrs validators, which None passes."""
+    """Declare a component's option, for `--set`, `faceplug plugins` and saved records.
+
+    >>> sparsity: int = option(10, "The most atoms in a code.", attrs.validators.ge(1))  # doctest: +SKIP
+
+    Args:
+        default: its value unless the user gives one. The field's annotation decides how text is read.
+        help: one line on what it means.
+        validators: those of attrs. None passes them all.
+    """
     validator = attrs.validators.optional(list(validators)) if validators else None
     return attrs.field(default=default, validator=validator, kw_only=True, metadata={"help": help})
 

@@ -1,19 +1,19 @@
 """Preprocessors: images to images."""
 
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import attrs
 import numpy as np
 from PIL import Image
 
-from faceplug.arrays import Images
 from faceplug.components.base import Component
-from faceplug.components.options import Size
-from faceplug.data.images import read_image
-from faceplug.data.resizing import resize
-
-_ROUGHEST = 1.4  # the mean squared step between neighbours, in variances: noise has 2, and faces up to 1.2
+from faceplug.data.faces import Face
+from faceplug.data.frames import Framing
+from faceplug.data.geometry import Box, Size
+from faceplug.data.images import read_photo
+from faceplug.support.arrays import Images
+from faceplug.support.errors import FaceplugError
 
 
 @attrs.frozen
@@ -27,41 +27,36 @@ class Preprocessor(Component):
         """New images of the same shape, grey or colour, each made from its original alone."""
 
 
-class Box(NamedTuple):
-    """A rectangle in pixels, as Pillow takes it."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-
 @attrs.frozen
 class Cropper(Preprocessor):
-    """Finds faces. A pipeline runs it first, on each image at full size. Subclasses implement `locate`."""
+    """Finds faces. A pipeline runs it first, before the resize. Subclasses implement `locate`.
+
+    One that has landmarks, or that turns the face upright, implements `find` as well.
+    """
 
     default: ClassVar[bool] = False
     """Whether a new gallery finds faces with it, unless the method has a cropper of its own."""
 
     @abstractmethod
     def locate(self, image: Image.Image) -> list[Box]:
-        """The faces in a grey or RGB image, the largest first."""
+        """The faces in a grey or RGB image, with the subject, usually the largest, first.
 
-    @staticmethod
-    def is_picture(image: Image.Image) -> bool:
-        """Neither blank nor noise: it varies both down and across, and neighbouring pixels are alike."""
-        small = image.convert("L").resize(np.minimum(image.size, 32).tolist(), Image.Resampling.BOX)
-        pixels = np.asarray(small, float)
-        steps = (np.mean(np.diff(pixels, axis=axis) ** 2) for axis in (0, 1))
-        return min(pixels.shape) > 1 and all(0 < step < _ROUGHEST * pixels.var() for step in steps)
+        An image that is a crop already gives one box round all of it. An image without a face gives none.
+        """
 
-    def box(self, image: Image.Image) -> Box:
-        """The largest face, or the whole image if none is found."""
-        return next(iter(self.locate(image)), Box(0, 0, *image.size))
+    def find(self, image: Image.Image) -> list[Face]:
+        """The faces that `locate` finds, cut out."""
+        return [Face.cut(image, box) for box in self.locate(image)]
 
     def apply(self, images: Images) -> Images:
-        out = np.empty_like(images)
+        """Each image's subject, stretched to that image's size. An image without a face is an error."""
+        framing, out = Framing(Size(*images.shape[1:3]), images.ndim == 4, (self,)), np.empty_like(images)
         for at, image in enumerate(images):
-            left, top, right, bottom = self.box(read_image(image.clip(0, 1)))
-            out[at] = resize(image[top:bottom, left:right], Size(*image.shape[:2]))
+            frame = framing.subject(read_photo(image.clip(0, 1)))
+            if frame is None:
+                raise FaceplugError(
+                    f"{self.name} finds no face in one of the images. Among the pipeline's own preprocessors it "
+                    "would run before the resize, and count such an image as a miss."
+                )
+            out[at] = frame
         return out

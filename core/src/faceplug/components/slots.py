@@ -17,7 +17,7 @@ NOT_OPTIONS = ("name", "install", "spare")
 def use(name: str, *, install: str = "", spare: Mapping[str, Any] | None = None, **options: Any) -> Spec:
     """Name a component, with options, as a slot's default or a method's part.
 
-    `install` is what to pass to pip if it is missing; by default, the standard plugin of that name.
+    `install` is what the user should pass to `pip install` if it is missing.
     `spare` holds options that this component lacks, for a replacement that has them.
     """
     return {"name": name, "install": install, "spare": dict(spare or {}), **options}
@@ -101,19 +101,17 @@ def outline(spec: Spec, prefix: str = "") -> Iterator[tuple[str, str, str]]:
         held = {f"{key}.{at}": member for at, member in enumerate(value)} if isinstance(value, list) else {key: value}
         for path, member in held.items():
             if isinstance(member, dict):
-                options = [f"{name}={_text(item)}" for name, item in member.items() if name != "name" and _text(item)]
+                options = [
+                    f"{name}={value_text(item)}" for name, item in member.items() if name != "name" and value_text(item)
+                ]
                 yield prefix + path, member["name"], " ".join(options)
                 yield from outline(member, f"{prefix}{path}.")
 
 
-def _text(value: object) -> str:
+def value_text(value: object) -> str:
     """An option's value as `--set` takes it; empty for a slot."""
     if isinstance(value, list):
-        return "+".join(filter(None, map(_text, value)))
-    return (
-        ""
-        if isinstance(value, dict)
-        else str(value).lower()
-        if value is None or isinstance(value, bool)
-        else str(value)
-    )
+        return "+".join(filter(None, map(value_text, value)))
+    if isinstance(value, dict):
+        return ""
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)

@@ -1,1 +1,1 @@
-"""From files to labelled frames: sources, face sets, decoding and framing."""
+"""From files to frames: sources, samples, photos, faces and frames."""

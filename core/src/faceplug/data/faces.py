@@ -1,60 +1,68 @@
-"""What a dataset gives: samples with attributes, not yet decoded."""
+"""The one road from a source to its faces, which experiments, `Recognizer` and galleries all take."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
+from typing import Literal, Protocol
 
 import attrs
+import numpy as np
+from PIL import Image
 
-from faceplug.data.images import ImageSource
-from faceplug.errors import unknown
-
-
-@attrs.frozen(eq=False)
-class Sample:
-    """One image and what is known of it."""
-
-    name: str
-    """Names the image in messages, and sets its place in the natural order."""
-    image: ImageSource
-    attributes: Mapping[str, str]
-    """Such as `person`, `expression` or `light`. Samples with one `sequence` never straddle a split."""
-
-
-@attrs.frozen
-class Skipped:
-    """An image that could not be used, and why."""
-
-    file: str
-    reason: str
-
-
-@attrs.frozen
-class Partition:
-    """A data set's own protocol: which values of an attribute train, and which test."""
-
-    attribute: str
-    train: tuple[str, ...]
-    test: tuple[str, ...]
+from faceplug.data.geometry import Box
+from faceplug.data.images import DecodedPhoto
+from faceplug.support.arrays import Floats
 
 
 @attrs.frozen(eq=False)
-class FaceSet:
-    """The samples of a data set, and an account of everything else that was there."""
+class Face:
+    """A face that was found in a photo.
 
-    samples: Sequence[Sample]
-    skipped: Sequence[Skipped] = ()
-    passed_over: int = 0
-    """How many files and empty folders were not samples."""
-    protocols: Mapping[str, Partition] = attrs.field(factory=dict)
-    synthetic: bool = False
+    Attributes:
+        pixels: the face as the cropper cut it out, in mode L or RGB.
+        box: where it lies in the upright photo.
+        landmarks: points x 2, the x and y of its eyes, nose and so on in that photo, if the cropper gives any.
+        origin: `detected`, or `whole` if the photo is a crop already and was taken as it is.
+    """
 
-    def where(self, conditions: Mapping[str, Collection[str]]) -> "FaceSet":
-        """Only the samples that have one of the listed values for each of these attributes."""
-        samples = self.samples
-        for attribute, values in conditions.items():
-            present = {sample.attributes[attribute] for sample in self.samples if attribute in sample.attributes}
-            if not present:
-                raise unknown("attribute", attribute, {name for sample in self.samples for name in sample.attributes})
-            for value in set(values) - present:
-                raise unknown(attribute, value, present)
-            samples = [sample for sample in samples if sample.attributes.get(attribute) in values]
-        return attrs.evolve(self, samples=samples)
+    pixels: Image.Image
+    box: Box
+    landmarks: Floats | None = None
+    origin: Literal["detected", "whole"] = "detected"
+
+    @classmethod
+    def cut(cls, image: Image.Image, box: Box) -> "Face":
+        """The face that lies in this box of the image."""
+        box = Box(*box)
+        if box == (0, 0, *image.size):
+            return cls(image, box, origin="whole")
+        return cls(image.crop(box), box)
+
+
+class Finder(Protocol):
+    """What this layer needs of a `faceplug.Cropper`."""
+
+    def find(self, image: Image.Image) -> list[Face]: ...
+
+
+def find_faces(photo: DecodedPhoto, croppers: Sequence[Finder]) -> list[Face]:
+    """Every face in the photo, the subject first. Without a cropper, the photo is the face.
+
+    A further cropper cuts each face again. Boxes and landmarks refer to the photo at its full size.
+    """
+    image = photo.image
+    faces = croppers[0].find(image) if croppers else [Face.cut(image, Box(0, 0, *image.size))]
+    for cropper in croppers[1:]:
+        faces = [attrs.evolve(face, pixels=inner.pixels) for face in faces for inner in cropper.find(face.pixels)[:1]]
+    if photo.full_size == image.size:
+        return faces
+    return [_enlarged(face, np.divide(photo.full_size, image.size)) for face in faces]
+
+
+def find_subject(photo: DecodedPhoto, croppers: Sequence[Finder]) -> Face | None:
+    """The face that the photo is of, or None if it shows none."""
+    faces = find_faces(photo, croppers)
+    return faces[0] if faces else None
+
+
+def _enlarged(face: Face, scale: Floats) -> Face:
+    box = Box(*np.rint(face.box * np.tile(scale, 2)).astype(int).tolist())
+    return attrs.evolve(face, box=box, landmarks=None if face.landmarks is None else face.landmarks * scale)

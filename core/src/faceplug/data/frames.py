@@ -1,61 +1,68 @@
-"""Frames: images at the size and in the colour mode that a feature takes, as float32 from 0 to 1."""
+"""Frames: faces at the size and in the colour mode that a feature takes, as float32 from 0 to 1."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import attrs
 import numpy as np
 from PIL import Image
 
-from faceplug.arrays import Floats, Images
-from faceplug.components.options import Size
-from faceplug.components.preprocessor import Cropper
-from faceplug.data.images import ImageSource, read_image
-from faceplug.data.resizing import resize, resize_bands
+from faceplug.data.faces import Finder, find_subject
+from faceplug.data.geometry import Size, resize, resize_bands
+from faceplug.data.images import DecodedPhoto
+from faceplug.support.arrays import Floats, Images
 
 MAX_OWN_SIDE = 512  # "their own size" must not mean twelve million dimensions
+
+Frames: TypeAlias = Sequence[Floats | None]
+"""A frame for each photo, or None where the photo shows no face."""
 
 
 @attrs.frozen
 class Framing:
-    """How an image becomes a frame. Nothing here is fitted, so it is done once, as images are read."""
+    """How a photo becomes a frame. Nothing here is fitted, so it is done once, as photos are read."""
 
     size: Size | None
     colour: bool
-    croppers: tuple[Cropper, ...] = ()
+    croppers: tuple[Finder, ...] = ()
 
     @property
     def detail(self) -> int:
-        """A side length beyond which a frame gains nothing."""
+        """The side length at which to decode a photo: more would add nothing to its frame."""
         enough = max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE
         return 3 * enough if self.croppers else enough
 
-    def read(self, source: ImageSource) -> Image.Image:
-        """Decode `source`, in no more detail than a frame can use."""
-        return read_image(source, self.detail)
+    def subject(self, photo: DecodedPhoto) -> Floats | None:
+        """The frame of the face that the photo is of, or None if it shows none."""
+        face = find_subject(photo, self.croppers)
+        return self.frame(face.pixels) if face else None
 
-    def crop(self, image: Image.Image) -> Image.Image:
-        for cropper in self.croppers:
-            image = image.crop(cropper.box(image))
-        return image
-
-    def frame(self, image: Image.Image) -> Floats:
-        return self.fit(self.crop(image))
-
-    def fit(self, image: Image.Image) -> Floats:
-        """A cropped image at the frame's size and mode."""
-        shrink = min(1, MAX_OWN_SIDE / max(image.size))
-        size = self.size or Size(max(1, round(image.height * shrink)), max(1, round(image.width * shrink)))
+    def frame(self, face: Image.Image) -> Floats:
+        """A face's pixels at the frame's size and in its mode."""
+        shrink = min(1, MAX_OWN_SIDE / max(face.size))
+        size = self.size or Size(max(1, round(face.height * shrink)), max(1, round(face.width * shrink)))
         mode = "RGB" if self.colour else "L"
-        image = image if image.mode == mode else image.convert(mode)
-        if (image.height, image.width) == size:
-            return np.asarray(image) / np.float32(255)
-        bands = image.split() if self.colour else [image]
+        face = face if face.mode == mode else face.convert(mode)
+        if (face.height, face.width) == size:
+            return np.asarray(face) / np.float32(255)
+        bands = face.split() if self.colour else [face]
         return resize_bands([band.convert("F") for band in bands], size) / np.float32(255)
+
+
+def present(frames: Frames) -> list[Floats]:
+    """The frames of those photos that show a face."""
+    return [frame for frame in frames if frame is not None]
+
+
+def has_face(frames: Frames) -> np.ndarray:
+    """For each photo, whether it shows a face."""
+    return np.array([frame is not None for frame in frames], bool)
 
 
 def stack(frames: Sequence[Floats], size: Size, colour: bool) -> Images:
     """Frames as one batch."""
-    images = np.empty((len(frames), *size, *[3] * colour), np.float32)
+    shape = (*size, 3) if colour else size
+    images = np.empty((len(frames), *shape), np.float32)
     for index, frame in enumerate(frames):
         images[index] = resize(frame, size)
     return images

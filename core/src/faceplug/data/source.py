@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 import attrs
 
 from faceplug.data.images import has_image_header, has_image_suffix
-from faceplug.errors import FaceplugError
+from faceplug.support.errors import FaceplugError
 
 MAX_ARCHIVE_BYTES = 4 * 2**30  # unpacked, since an archive is held in memory
 
@@ -33,7 +33,7 @@ def natural_key(name: str) -> tuple[list[list[str | int]], str]:
 
 
 def check_unpacked_size(path: Path, size: int) -> None:
-    """Refuse an archive whose headers announce more than the limit."""
+    """Raise `FaceplugError` if `size`, the bytes that the archive at `path` says it holds, is past the limit."""
     if size > MAX_ARCHIVE_BYTES:
         raise FaceplugError(
             f"{path} unpacks to more than the limit of {MAX_ARCHIVE_BYTES // 2**30} GB for an archive. "
@@ -43,13 +43,13 @@ def check_unpacked_size(path: Path, size: int) -> None:
 
 @attrs.frozen
 class File:
-    """One file of a source."""
+    """One file of a `Source`. Its `name` is its path inside the source, and its `content` can be a sample's image."""
 
     name: PurePosixPath
-    """Its path inside the source."""
     content: Path | bytes
 
     def read(self) -> bytes:
+        """The file's bytes."""
         return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
     def is_image(self) -> bool:
@@ -61,7 +61,10 @@ class File:
 
 
 class Source:
-    """What `--dataset PATH` points at. Nothing is listed until a dataset asks."""
+    """What `--dataset PATH` points at: a file, a folder or an archive.
+
+    `files` and `images` list a folder and an archive alike. Nothing is listed until a dataset asks.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()

@@ -1,1 +1,1 @@
-"""Grids of measurements: planned from flags or a file, shared out, cached, and judged against papers."""
+"""Measuring pipelines: a configuration becomes a plan, and the runner fills its grid of results."""

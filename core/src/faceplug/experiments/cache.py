@@ -3,19 +3,23 @@
 import contextlib
 import hashlib
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
 
-from faceplug.arrays import Floats
 from faceplug.components.classifier import Decision
-from faceplug.evaluation.bench import Trial
-from faceplug.evaluation.protocols import Split
-from faceplug.files import write_whole
-from faceplug.storage import dump_state, load_state
+from faceplug.components.corruption import Corruption
+from faceplug.components.device import Device
+from faceplug.components.protocol import Split
+from faceplug.components.slots import describe
+from faceplug.components.state import dump_state, load_state
+from faceplug.data.frames import Frames, has_face, present
+from faceplug.experiments.axes import Contender
+from faceplug.experiments.trials import Trial
+from faceplug.experiments.versions import code_hash, versions
+from faceplug.support.files import write_whole
 
 
 def digest(*parts: Any) -> str:
@@ -27,9 +31,17 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, default=plain).encode()).hexdigest()
 
 
-def frames_digest(frames: Sequence[Floats]) -> str:
-    hashed = hashlib.sha256()
-    for frame in frames:
+def trial_inputs(contender: Contender, corruption: Corruption | None, device: Device | None) -> str:
+    """A hash of the options and the code that a trial depends on."""
+    components = [*contender.candidates.values(), *filter(None, (corruption, device))]
+    return digest(
+        list(contender.candidates), list(map(describe, components)), code_hash(components), versions(components)
+    )
+
+
+def frames_digest(frames: Frames) -> str:
+    hashed = hashlib.sha256(has_face(frames).tobytes())
+    for frame in present(frames):
         hashed.update(str(frame.shape).encode())
         hashed.update(np.ascontiguousarray(frame).data)
     return hashed.hexdigest()

@@ -1,114 +1,198 @@
-"""A configuration: the keys that flags and TOML files share, read and checked."""
+"""A configuration: the keys that flags, TOML files and dicts share. These classes are its whole schema."""
 
 import os
 import tomllib
+import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from faceplug.errors import FaceplugError, unknown
+import attrs
 
-Config = dict[str, Any]
-
-_PART = (str, dict)
-PIPELINE_KEYS = {"preprocess": (str, list), "feature": _PART, "coder": _PART, "learner": _PART, "classifier": _PART}
-TASK_KEYS = {"label": (str,), "protocol": (str,), "where": (dict,), "corrupt": (str,)}
-_NAMED = {"name": (str,), "set": (dict,), "swept": (dict,)}
-_METHOD = {**_NAMED, **PIPELINE_KEYS, "method": (str,), "candidates": (dict,), "refusal": (str,)}
-_DATASET = {**_NAMED, **TASK_KEYS, "dataset": (str, os.PathLike)}
-_TOP = {
-    **PIPELINE_KEYS,
-    **TASK_KEYS,
-    "device": (str,),
-    "methods": (list,),
-    "datasets": (list,),
-    **dict.fromkeys(("set", "sweep", "tune", "record"), (dict,)),
-    **dict.fromkeys(("repeats", "seed"), (int,)),
-}
-_WORDS = {str: "text", dict: "a table", list: "a list", int: "a whole number", os.PathLike: "a path"}
+from faceplug.components.base import Component
+from faceplug.support.errors import FaceplugError, unknown
 
 RECORD_FORMAT = 1
+
+Table = dict[str, Any]
+T = TypeVar("T")
+
+
+def _by_path(table: Mapping[str, Any], prefix: str = "") -> Table:
+    """TOML reads an unquoted `feature.size` as nested tables; this joins them again."""
+    flat: Table = {}
+    for key, value in table.items():
+        path = prefix[:-1] if key == "name" and prefix else prefix + key
+        flat |= _by_path(value, f"{path}.") if isinstance(value, dict) else {path: value}
+    return flat
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Parts:
+    """The keys that choose a pipeline's parts, as `faceplug.compose` takes them."""
+
+    preprocess: str | list[Any] | None = None
+    feature: str | Table | Component | None = None
+    coder: str | Table | Component | None = None
+    learner: str | Table | Component | None = None
+    classifier: str | Table | Component | None = None
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class TaskKeys:
+    """The keys that say what to recognise in a data set, and how."""
+
+    label: str | None = None
+    protocol: str | None = None
+    corrupt: str | None = None
+    where: Table = attrs.field(factory=dict)
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class _Entry:
+    name: str | None = None
+    set: Table = attrs.field(factory=dict, converter=_by_path)
+    swept: Table = attrs.field(factory=dict)
+
+
+@attrs.frozen(kw_only=True)
+class MethodEntry(_Entry, Parts):
+    """One of `methods`. Only a record has `swept`, `candidates` and `refusal`."""
+
+    method: str | None = None
+    candidates: Table = attrs.field(factory=dict)
+    refusal: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class DatasetEntry(_Entry, TaskKeys):
+    """One of `datasets`."""
+
+    dataset: str | os.PathLike[str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Record:
+    """What a saved record says of the run that made it."""
+
+    format: int = RECORD_FORMAT
+    versions: Table = attrs.field(factory=dict)
+    data: Table = attrs.field(factory=dict)
+
+
+def _methods(entries: list[Any]) -> list[MethodEntry]:
+    return [read_table(MethodEntry, one if isinstance(one, dict) else {"method": one}, "methods") for one in entries]
+
+
+def _datasets(entries: list[Any]) -> list[DatasetEntry]:
+    return [read_table(DatasetEntry, one if isinstance(one, dict) else {"dataset": one}, "datasets") for one in entries]
+
+
+@attrs.frozen(kw_only=True)
+class Config(Parts, TaskKeys):
+    """The top level."""
+
+    methods: list[MethodEntry] = attrs.field(factory=list, metadata={"read": _methods})
+    datasets: list[DatasetEntry] = attrs.field(factory=list, metadata={"read": _datasets})
+    set: Table = attrs.field(factory=dict, converter=_by_path)
+    sweep: Table = attrs.field(factory=dict, converter=_by_path)
+    tune: Table = attrs.field(factory=dict, converter=_by_path)
+    repeats: int = 1
+    seed: int = 0
+    device: str | None = None
+    record: Record = attrs.field(factory=Record, metadata={"read": lambda table: read_table(Record, table, "record")})
+
+
+_WORDS = {str: "text", dict: "a table", list: "a list", int: "a whole number", os.PathLike: "a path"}
+
+
+def read_table(schema: type[T], table: Any, where: str) -> T:
+    """An instance of one of the classes above, from a table that has only its keys, each of its declared type."""
+    if not isinstance(table, Mapping):
+        raise FaceplugError(f"Each of {where} must be a table, not {table!r}.")
+    fields, values = attrs.fields_dict(schema), {}  # type: ignore[arg-type]
+    for key, value in table.items():
+        if key not in fields:
+            raise unknown(f"key in {where}:", key, fields)
+        kinds = _accepted(fields[key].type)
+        if not isinstance(value, kinds) or isinstance(value, bool):
+            words = " or ".join(_WORDS[kind] for kind in kinds if kind in _WORDS)
+            raise FaceplugError(f"{key} in {where} must be {words}, not {value!r}.")
+        read = fields[key].metadata.get("read")
+        values[key] = read(value) if read else value
+    return schema(**values)
+
+
+def _accepted(annotation: Any) -> tuple[type, ...]:
+    if annotation is Record:
+        return (dict,)
+    choices = typing.get_args(annotation) if type(None) in typing.get_args(annotation) else [annotation]
+    return tuple(typing.get_origin(choice) or choice for choice in choices)
+
+
+def stated(keys: Any, schema: type) -> Table:
+    """Those of the schema's keys to which `keys` gives a value."""
+    values = {name: getattr(keys, name) for name in attrs.fields_dict(schema)}
+    return {name: value for name, value in values.items() if value is not None and value != {}}
+
+
+def as_config(table: Mapping[str, Any]) -> Config:
+    """A dict's configuration. `method` and `dataset` are short for lists of one."""
+    table = dict(table)
+    for one, many in (("method", "methods"), ("dataset", "datasets")):
+        if one in table and many in table:
+            raise FaceplugError(f"Give {one} or {many}, not both.")
+        if one in table or many in table:
+            entries = table.pop(one if one in table else many)
+            table[many] = list(entries) if isinstance(entries, list | tuple) else [entries]
+    return read_table(Config, table, "the configuration")
 
 
 def read_config(path: Path) -> Config:
     """A TOML file's configuration. Its relative paths start at its own folder."""
     try:
-        config = checked(tomllib.loads(path.read_text("utf-8-sig")))
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        config = as_config(table)
     except OSError as error:
         raise FaceplugError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise FaceplugError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, FaceplugError) as error:
         raise FaceplugError(f"{path}: {error}") from error
-    if not config:
+    if not table:
         raise FaceplugError(f"{path} holds no settings.")
-    if config.get("record", {}).get("format", 1) not in range(RECORD_FORMAT + 1):
-        raise FaceplugError(f"{path} was written by a newer faceplug, in record format {config['record']['format']}.")
-    for entry in config.get("datasets", ()):
-        for table, key in ((entry, "dataset"), (entry.get("set", {}), "path")):
-            if key in table:
-                name, protocol = split_dataset(str(table[key]), path.parent)
-                if (path.parent / name).exists():
-                    table[key] = str(path.parent / name) + (f"@{protocol}" if protocol else "")
-    return config
+    if config.record.format > RECORD_FORMAT:
+        raise FaceplugError(f"{path} was written by a newer faceplug, in record format {config.record.format}.")
+    return attrs.evolve(config, datasets=[_relative_to(path.parent, entry) for entry in config.datasets])
 
 
-def checked(config: Mapping[str, Any]) -> Config:
-    """A copy with known keys and right types, paths as dotted text, and each method and data set a table."""
-    given = dict(config)
-    for one, many in (("method", "methods"), ("dataset", "datasets")):
-        if one in given and many in given:
-            raise FaceplugError(f"Give {one} or {many}, not both.")
-        if one in given or many in given:
-            entries = given.pop(one if one in given else many)
-            given[many] = list(entries) if isinstance(entries, list | tuple) else [entries]
-    top = _table(given, _TOP, "the configuration")
-    for one, many, keys in (("method", "methods", _METHOD), ("dataset", "datasets", _DATASET)):
-        if many in top:
-            top[many] = [_table(entry if isinstance(entry, dict) else {one: entry}, keys, many) for entry in top[many]]
-    return top
+def _relative_to(folder: Path, entry: DatasetEntry) -> DatasetEntry:
+    def located(text: object) -> str:
+        name, protocol = split_dataset(str(text), folder)
+        if not (folder / name).exists():
+            return str(text)
+        return f"{folder / name}@{protocol}" if protocol else str(folder / name)
+
+    options = {key: located(value) if key == "path" else value for key, value in entry.set.items()}
+    return attrs.evolve(entry, dataset=entry.dataset and located(entry.dataset), set=options)
 
 
 def overridden(config: Config, flags: Mapping[str, Any]) -> Config:
     """The flags that were given, over `config`: tables merge, and everything else is replaced."""
-    given = checked({key: value for key, value in flags.items() if value not in (None, [], {})})
-    merged = config | {
-        key: config.get(key, {}) | value if key in ("set", "sweep", "tune", "where") else value
-        for key, value in given.items()
-    }
-    if "datasets" not in given and "datasets" in merged:  # a flag also wins over what a data set in the file says
-        merged["datasets"] = [
-            {key: value for key, value in entry.items() if key not in given.keys() & TASK_KEYS.keys()}
-            for entry in merged["datasets"]
-        ]
-    return merged
+    flags = {key: value for key, value in flags.items() if value not in (None, [], {})}
+    given, changes = as_config(flags), {}
+    for key in flags:
+        value = getattr(given, key)
+        changes[key] = getattr(config, key) | value if isinstance(value, dict) else value
+    if "datasets" not in flags:  # a flag also wins over what a data set in the file says
+        blank = {key: getattr(TaskKeys(), key) for key in stated(given, TaskKeys)}
+        changes["datasets"] = [attrs.evolve(entry, **blank) for entry in config.datasets]
+    return attrs.evolve(config, **changes)
 
 
 def split_dataset(text: str, folder: Path = Path()) -> tuple[str, str | None]:
     """`DATASET@PROTOCOL` as its two parts, unless the whole is a path."""
     name, at, protocol = text.rpartition("@")
-    return (
-        (name, protocol)
-        if at and not (folder / Path(text).expanduser()).exists() and "/" not in protocol
-        else (text, None)
-    )
-
-
-def _table(table: Mapping[str, Any], keys: Mapping[str, tuple[type, ...]], where: str) -> Config:
-    for key, value in table.items():
-        if key not in keys:
-            raise unknown(f"key in {where}:", key, keys)
-        if not isinstance(value, keys[key]) or isinstance(value, bool):
-            raise FaceplugError(
-                f"{key} in {where} must be {' or '.join(_WORDS[kind] for kind in keys[key])}, not {value!r}."
-            )
-    return {key: _dotted(value) if key in ("set", "sweep", "tune") else value for key, value in table.items()}
-
-
-def _dotted(table: Mapping[str, Any], prefix: str = "") -> Config:
-    """TOML reads an unquoted `feature.size` as nested tables; this joins them again."""
-    flat: Config = {}
-    for key, value in table.items():
-        path = prefix[:-1] if key == "name" and prefix else prefix + key
-        flat |= _dotted(value, f"{path}.") if isinstance(value, dict) else {path: value}
-    return flat
+    if not at or "/" in protocol.partition(":")[0] or (folder / Path(text).expanduser()).exists():
+        return text, None
+    return name, protocol

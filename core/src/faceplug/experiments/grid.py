@@ -1,143 +1,111 @@
-"""Running a plan: each data set is read once, finished trials come from the cache, and the rest become jobs."""
+"""A plan's results, side by side."""
 
 import functools
-import json
-import os
-import time
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
 
-from faceplug import parallel
-from faceplug.data.loading import Framed, load, open_dataset
-from faceplug.errors import FaceplugError
-from faceplug.evaluation.bench import Deal, Trial, deals
-from faceplug.evaluation.result import Result
-from faceplug.evaluation.run import Listing
-from faceplug.evaluation.terms import Contender, Task
-from faceplug.experiments import planning
-from faceplug.experiments.cache import Cache, digest, frames_digest
-from faceplug.experiments.comparison import Cells, Comparison
-from faceplug.experiments.jobs import Job, Order, Outcomes
-from faceplug.experiments.versions import code_hash, versions
-from faceplug.experiments.workers import Workers, workers
-from faceplug.progress import track
+from faceplug.experiments.axes import Contender, Task
+from faceplug.experiments.planning import Plan
+from faceplug.experiments.result import Result
+from faceplug.experiments.versions import versions
+from faceplug.maths.metrics import holm
+
+Cells = dict[tuple[Contender, Task], Result | str]
+"""A result, or why there is none."""
+
+SIGNIFICANCE = 0.05
 
 
-def compare(
-    config: planning.Plan | Mapping[str, Any] | str | os.PathLike[str],
-    *,
-    cache: str | os.PathLike[str] | None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-) -> Comparison:
-    """Measure every method on every data set, as `faceplug compare` does. A cell that fails holds its reason.
+@attrs.frozen(eq=False)
+class Grid:
+    """Every contender's result on every task."""
 
-    Args:
-        config: a TOML file, a dict with the same keys, or the `faceplug.plan` of either.
-        cache: a folder that keeps finished trials, so that a later call skips them.
-        jobs: how many cores to use; by default all. The results do not depend on it.
-        scheduler: the address of a Dask scheduler, to use its workers.
-    """
-    plan = config if isinstance(config, planning.Plan) else planning.plan(config)
-    if plan.device and not scheduler:
-        plan.device.check()
-    opened = functools.cache(lambda key: open_dataset(*json.loads(key)))
-    groups: dict[str, dict[Task, Listing]] = {}
-    for task in plan.tasks:
-        source = json.dumps([task.dataset, task.options], default=str)
-        groups.setdefault(digest(source, task.label, task.where), {})[task] = Listing.of(task, *opened(source))
-
-    store = Cache(Path(cache).resolve()) if cache else None
-    with parallel.jobs(jobs), workers(scheduler, store) as run:
-        grid = _Grid(plan, store, run)
-        for listings in groups.values():
-            grid.measure(listings)
-    return Comparison(plan, grid.cells, grid.computed, grid.reused)
-
-
-@attrs.define
-class _Grid:
-    plan: planning.Plan
-    cache: Cache | None
-    run: Workers
-    cells: Cells = attrs.Factory(dict)
-    computed: int = 0
+    plan: Plan
+    cells: Cells
+    computed: int
+    """How many trials were run, and how many came from the cache."""
     reused: int = 0
 
-    def measure(self, listings: Mapping[Task, Listing]) -> None:
-        """Fill the cells of tasks that have the same images and labels."""
-        self.cells |= {(row, task): row.refusal for row in self.plan.contenders for task in listings if row.refusal}
-        rows = [row for row in self.plan.contenders if not row.refusal]
-        (first, listing), started = next(iter(listings.items())), time.perf_counter()
-        try:
-            data = load(
-                listing.faces, list(dict.fromkeys(framing for row in rows for framing in row.framings)), first.label
-            )
-        except FaceplugError as error:
-            self.cells |= {(row, task): str(error) for row in rows for task in listings}
-            return
-        reading = time.perf_counter() - started
+    def results(self, task: Task | None = None) -> list[Result]:
+        """Those of one task or of all, in the table's order."""
+        cells = (
+            self.cells[row, column] for column in ([task] if task else self.plan.tasks) for row in self.plan.contenders
+        )
+        return [cell for cell in cells if isinstance(cell, Result)]
 
-        orders = self._orders(rows, listings, data)
-        outcomes = self._fulfil([pair for own in orders.values() for pair in own], data, first.name)
-        for (row, task), own in orders.items():
-            found = [outcomes[order.key] for order, _ in own]
-            trials, failures = (
-                [one for one in found if isinstance(one, Trial)],
-                [one for one in found if isinstance(one, str)],
-            )
-            result = Result(row, task, listing.reader, attrs.evolve(data, frames={}), self.plan.seed, trials, reading)
-            self.cells[row, task] = failures[0] if failures else result
+    def failures(self) -> Iterator[tuple[Contender, Task, str]]:
+        """Each cell without a result: its row, its column and the reason."""
+        for task in self.plan.tasks:
+            for row in self.plan.contenders:
+                if isinstance(cell := self.cells[row, task], str):
+                    yield row, task, cell
 
-    def _orders(
-        self, rows: Sequence[Contender], listings: Mapping[Task, Listing], data: Framed
-    ) -> dict[tuple[Contender, Task], list[tuple[Order, Deal]]]:
-        """For each cell that can be split, an order for each split."""
-        pixels = {framing: frames_digest(frames) for framing, frames in data.frames.items()}
-        orders, hardware = {}, self.plan.device and code_hash([self.plan.device])
-        for row in rows:
-            pipelines, code = row.candidates.values(), code_hash(row.candidates.values())
-            specs = {choice: pipeline.spec for choice, pipeline in row.candidates.items()}
-            inputs = digest(
-                specs, code, versions(pipelines), [pixels[framing] for framing in row.framings], data.labels
-            )
-            for task, listing in listings.items():
-                try:
-                    dealt = deals(listing.protocol, data, self.plan.repeats, self.plan.seed, tuning=len(pipelines) > 1)
-                except FaceplugError as error:
-                    self.cells[row, task] = str(error)
-                else:
-                    keys = [digest(inputs, hardware, deal, task.corrupt) for deal in dealt]
-                    orders[row, task] = [
-                        (Order(key, row, task.corrupt, code), deal) for key, deal in zip(keys, dealt, strict=True)
-                    ]
-        return orders
+    @functools.cached_property
+    def against_best(self) -> dict[Result, float | None]:
+        """Each result's p value against its task's best, with Holm's correction; None for the best."""
+        p_values: dict[Result, float | None] = {}
+        for results in filter(None, map(self.results, self.plan.tasks)):
+            best = max(results, key=lambda result: result.accuracy)
+            others = [result for result in results if result is not best]
+            p_values |= {best: None, **dict(zip(others, holm([other.p_value(best) for other in others]), strict=True))}
+        return p_values
 
-    def _fulfil(self, orders: Sequence[tuple[Order, Deal]], data: Framed, label: str) -> Outcomes:
-        outcomes, batches = Outcomes(), dict[Any, tuple[Deal, list[Order]]]()
-        for order, deal in {order.key: (order, deal) for order, deal in orders}.values():
-            if self.cache and (trial := self.cache.load(order.key)):
-                outcomes[order.key] = trial
-                self.reused += 1
-            else:
-                fronts = frozenset(
-                    (pipeline.preprocess, pipeline.feature) for pipeline in order.contender.candidates.values()
-                )
-                batches.setdefault((fronts, digest(deal)), (deal, []))[1].append(order)
-                self.computed += 1
-        jobs = [
-            Job(
-                orders=own,
-                frames={framing: data.frames[framing] for framing in own[0].contender.framings},
-                labels=data.labels,
-                deal=deal,
-                device=self.plan.device,
-            )
-            for deal, own in batches.values()
-        ]
-        for finished in track(self.run(jobs), label, len(jobs)):
-            outcomes |= finished
-        return outcomes
+    def heading(self, task: Task) -> str:
+        """A column's title, with its protocol and whatever else sets it apart."""
+        facts = [task.protocol, task.corrupt]
+        if task.label != "person":
+            facts.append(task.label)
+        if any(result.data.faces.synthetic for result in self.results(task)):
+            facts.append("synthetic")
+        facts += [f"{path}={value}" for path, value in task.swept.items() if path.startswith("dataset.")]
+        return f"{task.name} ({', '.join(filter(None, facts))})"
+
+    @property
+    def versions(self) -> dict[str, str]:
+        pipelines = [pipeline for row in self.plan.contenders for pipeline in row.candidates.values()]
+        return versions([*pipelines, *(part for result in self.results() for part in result.setting)])
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """The hash of each task's images and labels."""
+        return {result.task.title: result.data.digest for result in self.results()}
+
+    def notes(self) -> list[str]:
+        """Settings that some methods lack, oddities of the data, and departures from the record being repeated."""
+        notes = list(self.plan.notes)
+        for results in filter(None, map(self.results, self.plan.tasks)):
+            data = results[0].task.name
+            notes += [f"{data}: {note}" for note in results[0].data_notes()]
+            notes += [f"{one.contender.name} on {data}: {note}" for one in results for note in one.cropper_notes()]
+        return list(dict.fromkeys([*notes, *self.departures()]))
+
+    def departures(self) -> Iterator[str]:
+        """How this run differs from the record that it repeats."""
+        recorded = self.plan.record
+        for title, digest in self.digests.items() if recorded.data else ():
+            if recorded.data.get(title, digest) != digest:
+                yield f"the images or labels of {title} are not those of the record"
+        for name, version in self.versions.items() if recorded.versions else ():
+            if (earlier := recorded.versions.get(name, version)) != version:
+                yield f"{name} is {version}, but the record was made with {earlier}"
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceplug compare --json` prints."""
+
+        def place(row: Contender, task: Task) -> dict[str, Any]:
+            return {"method": row.name, "data": task.name, "swept": {**row.swept, **task.swept}}
+
+        return {
+            "results": [
+                place(result.contender, result.task)
+                | result.as_dict(each_probe=False)
+                | {"p_against_best": self.against_best[result]}
+                for result in self.results()
+            ],
+            "failed": [place(row, task) | {"reason": reason} for row, task, reason in self.failures()],
+            "notes": self.notes(),
+            "computed": self.computed,
+            "reused": self.reused,
+        }

@@ -1,4 +1,4 @@
-"""A job: the trials on one split that share a feature. It carries its own data, so a worker needs no disk."""
+"""A job: the trials on one fold that share a feature. It carries its own data, so a worker needs no disk."""
 
 import pickle
 from collections.abc import Mapping, Sequence
@@ -7,63 +7,68 @@ from typing import NamedTuple
 import attrs
 
 from faceplug import parallel
-from faceplug.arrays import Floats, Ints
+from faceplug.components.base import Component
+from faceplug.components.corruption import Corruption
 from faceplug.components.device import Device
-from faceplug.data.frames import Framing
-from faceplug.errors import cause
-from faceplug.evaluation.bench import Bench, Deal, Trial
-from faceplug.evaluation.terms import Contender
+from faceplug.data.frames import Frames, Framing
+from faceplug.experiments.axes import Contender
 from faceplug.experiments.cache import Cache
+from faceplug.experiments.folds import Fold
+from faceplug.experiments.trials import FoldRunner, Trial
 from faceplug.experiments.versions import code_hash
-from faceplug.plugins import devices
-from faceplug.plugins.registry import LOOSE_FILES, run_loose_file
+from faceplug.registry import devices
+from faceplug.registry.entries import LOOSE_FILES, run_loose_file
+from faceplug.support.arrays import Ints
+from faceplug.support.errors import cause
 
 Outcomes = dict[str, Trial | str]
 """By key: a trial, or why it failed."""
 
 
-class Order(NamedTuple):
+class TrialRequest(NamedTuple):
     key: str
     contender: Contender
-    corrupt: str | None
-    code: str
-    """The hash of the code that is to run."""
+    corruption: Corruption | None
+    fold: Fold
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False)
 class Job:
-    orders: Sequence[Order]
-    frames: Mapping[Framing, Sequence[Floats]]
+    requests: Sequence[TrialRequest]
+    frames: Mapping[Framing, Frames]
     labels: Ints
-    deal: Deal
     device: Device | None
 
-    def packed(self) -> "Parcel":
-        return Parcel(list(LOOSE_FILES.values()), pickle.dumps(self))
+    @property
+    def components(self) -> list[Component]:
+        pipelines = [pipeline for request in self.requests for pipeline in request.contender.candidates.values()]
+        return [*pipelines, *(request.corruption for request in self.requests if request.corruption)]
 
-    def run(self, threads: int | None, cache: Cache | None) -> Outcomes:
-        """Each trial goes into the cache as it finishes. One that fails does not stop the next."""
-        bench, outcomes = Bench(self.frames, self.labels, self.deal), Outcomes()
-        with parallel.jobs(threads):
-            for key, contender, corrupt, code in self.orders:
-                if code_hash(contender.candidates.values()) != code:
-                    outcomes[key] = (
-                        "A worker has another version of faceplug or of a plugin. Install the same everywhere."
-                    )
-                    continue
-                try:
-                    with devices.device(self.device):
-                        outcomes[key] = trial = bench.trial(contender, corrupt)
-                except (Exception, SystemExit) as error:
-                    outcomes[key] = cause(error)
-                else:
-                    if cache:
-                        cache.save(key, trial)
+    def failed(self, reason: str) -> Outcomes:
+        return {request.key: reason for request in self.requests}
+
+    def packed(self) -> "PackedJob":
+        return PackedJob(list(LOOSE_FILES.values()), pickle.dumps(self), code_hash(self.components))
+
+    def run(self, threads: int | None, cache: Cache | None, keep_going: bool = True) -> Outcomes:
+        """Each trial goes into the cache as it finishes. With `keep_going`, one that fails does not stop the next."""
+        runner, outcomes = FoldRunner(self.frames, self.labels, self.requests[0].fold), Outcomes()
+        for request in self.requests:
+            try:
+                with parallel.jobs(threads), devices.device(self.device):
+                    outcomes[request.key] = trial = runner.trial(request.contender, request.corruption)
+            except (Exception, SystemExit) as error:  # a plugin may raise anything, and its cell reports it
+                if not keep_going:
+                    raise
+                outcomes[request.key] = cause(error)
+            else:
+                if cache:
+                    cache.save(request.key, trial)
         return outcomes
 
 
 @attrs.frozen
-class Parcel:
+class PackedJob:
     """A job on its way to another process. It is opened inside the task, after the loose plugins that it needs.
 
     A Dask worker that cannot import an argument of a task would exit, where this fails the task alone.
@@ -71,9 +76,13 @@ class Parcel:
 
     loose_files: Sequence[tuple[str, bytes]]
     job: bytes = attrs.field(repr=False)
+    code: str
+    """The hash of the code that is meant to run."""
 
     def run(self, threads: int, cache: Cache | None) -> Outcomes:
         for file, source in self.loose_files:
             run_loose_file(file, source)
         job: Job = pickle.loads(self.job)  # made by `Job.packed`, never read from a file
+        if code_hash(job.components) != self.code:
+            return job.failed("A worker has another version of faceplug or of a plugin. Install the same everywhere.")
         return job.run(threads, cache)

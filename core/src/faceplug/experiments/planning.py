@@ -1,6 +1,7 @@
 """From a configuration to the rows and columns of a table, each checked before any work."""
 
 import itertools
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,12 +10,24 @@ from typing import Any, TypeVar
 import attrs
 
 from faceplug.components.device import Device
-from faceplug.errors import FaceplugError
-from faceplug.evaluation.terms import Contender, Named, Task
-from faceplug.experiments.config import TASK_KEYS, Config, checked, read_config, split_dataset
+from faceplug.experiments.axes import Contender, Named, Task
+from faceplug.experiments.config import (
+    Config,
+    DatasetEntry,
+    MethodEntry,
+    Record,
+    Table,
+    TaskKeys,
+    as_config,
+    read_config,
+    split_dataset,
+    stated,
+)
+from faceplug.experiments.folds import DEFAULT_PROTOCOL
 from faceplug.experiments.rows import Rows, combinations
-from faceplug.plugins.devices import CPU, find_device
-from faceplug.plugins.registry import installed
+from faceplug.registry.devices import CPU, find_device
+from faceplug.registry.entries import installed
+from faceplug.support.errors import FaceplugError
 
 N = TypeVar("N", bound=Named)
 
@@ -31,25 +44,28 @@ class Plan:
     seed: int = 0
     device: Device | None = None
     notes: Sequence[str] = ()
-    record: Mapping[str, Any] = attrs.field(factory=dict)
+    record: Record = attrs.field(factory=Record)
     """The versions and data hashes of the run that this plan repeats, if any."""
 
+    def __attrs_post_init__(self) -> None:
+        if self.repeats < 1 or self.seed < 0:
+            raise FaceplugError("repeats must be 1 or more, and seed 0 or more.")
 
-def plan(config: Mapping[str, Any] | str | os.PathLike[str]) -> Plan:
-    """The plan for a TOML file, or for a dict with the same keys."""
-    config = checked(config) if isinstance(config, Mapping) else read_config(Path(config))
-    if config.get("repeats", 1) < 1 or config.get("seed", 0) < 0:
-        raise FaceplugError("repeats must be 1 or more, and seed 0 or more.")
-    sweeps, tuned = (
-        {path: _values(path, values) for path, values in config.get(key, {}).items()} for key in ("sweep", "tune")
-    )
+
+def plan(config: Config | Mapping[str, Any] | str | os.PathLike[str]) -> Plan:
+    """Check a TOML file, or a dict with the same keys, without running it. `faceplug.compare` takes the result.
+
+    The plan's `contenders` are the table's rows, and its `tasks` the columns.
+    """
+    if not isinstance(config, Config):
+        config = as_config(config) if isinstance(config, Mapping) else read_config(Path(config))
+    sweeps = {path: _values(path, values) for path, values in config.sweep.items()}
+    tuned = {path: _values(path, values) for path, values in config.tune.items()}
     for path in tuned:
         if _is_of_task(path) or path in sweeps:
             raise FaceplugError(f"{path} cannot be tuned: only an option of a pipeline can, and not one that is swept.")
-    methods, datasets = config.get("methods") or [{}], config.get("datasets") or [{}]
-    cells = len(methods) * len(datasets)
-    for values in (*sweeps.values(), *tuned.values()):
-        cells *= len(values)
+    methods, datasets = config.methods or [MethodEntry()], config.datasets or [DatasetEntry()]
+    cells = len(methods) * len(datasets) * math.prod(map(len, (sweeps | tuned).values()))
     if cells > MAX_CELLS:
         raise FaceplugError(f"This grid has {cells} cells, more than the limit of {MAX_CELLS}.")
 
@@ -58,33 +74,35 @@ def plan(config: Mapping[str, Any] | str | os.PathLike[str]) -> Plan:
     rows.check(contenders)
     of_tasks = {path: values for path, values in sweeps.items() if _is_of_task(path)}
     tasks = [_task(config, entry, swept) for entry in datasets for swept in combinations(of_tasks)]
-    device = find_device(config.get("device", CPU), [one for row in contenders for one in row.candidates.values()])
-    facts = config.get("repeats", 1), config.get("seed", 0), device, rows.notes(), config.get("record", {})
-    return Plan(_distinct(contenders), _distinct(tasks), *facts)
+    device = find_device(config.device or CPU, [one for row in contenders for one in row.candidates.values()])
+    return Plan(
+        _distinct(contenders), _distinct(tasks), config.repeats, config.seed, device, rows.notes(), config.record
+    )
 
 
-def _task(config: Config, entry: Config, swept: Config) -> Task:
-    dataset, protocol = split_dataset(os.fspath(entry["dataset"])) if "dataset" in entry else (None, None)
-    keys = {key: value for table in (config, entry) for key, value in table.items() if key in TASK_KEYS}
-    keys |= ({"protocol": protocol} if protocol else {}) | {
-        key: str(value) for key, value in swept.items() if key in TASK_KEYS
-    }
+def _task(config: Config, entry: DatasetEntry, swept: Table) -> Task:
+    dataset, protocol = (None, None) if entry.dataset is None else split_dataset(os.fspath(entry.dataset))
+    keys = stated(config, TaskKeys) | stated(entry, TaskKeys)
+    if protocol:
+        keys["protocol"] = protocol
+    keys |= {key: str(value) for key, value in swept.items() if key in attrs.fields_dict(TaskKeys)}
     keys["where"] = {name: list(map(str, _values(name, values))) for name, values in keys.get("where", {}).items()}
+    if keys.get("corrupt") == "none":
+        del keys["corrupt"]
+    if "train" in swept:
+        protocol = keys.get("protocol", DEFAULT_PROTOCOL)
+        if ":" not in protocol or protocol.startswith("kfold:"):
+            raise FaceplugError(f"The protocol {protocol} has no training size to sweep.")
+        name, _, *others = protocol.split(":")
+        keys["protocol"] = ":".join([name, str(swept["train"]), *others])
     shared = {
         path.removeprefix("dataset."): value
-        for path, value in (config.get("set", {}) | swept).items()
+        for path, value in (config.set | swept).items()
         if path.startswith("dataset.")
     }
-    name = entry.get("name") or (
-        Path(dataset).resolve().name if dataset else installed().default("dataset", "--dataset").name
-    )
-    marks = entry.get("swept", {}) | {path: str(value) for path, value in swept.items()}
-    task = Task(name, dataset, entry.get("set", {}) | shared, **keys, swept=marks)
-    if "train" in swept:
-        if ":" not in task.protocol or task.protocol.startswith("kfold"):
-            raise FaceplugError(f"The protocol {task.protocol} has no training size to sweep.")
-        task = attrs.evolve(task, protocol=f"{task.protocol.partition(':')[0]}:{swept['train']}")
-    return attrs.evolve(task, corrupt=None) if task.corrupt == "none" else task
+    name = entry.name or (Path(dataset).resolve().name if dataset else installed().default("dataset", "--dataset").name)
+    marks = entry.swept | {path: str(value) for path, value in swept.items()}
+    return Task(name, dataset, entry.set | shared, **keys, swept=marks)
 
 
 def _distinct(items: list[N]) -> list[N]:

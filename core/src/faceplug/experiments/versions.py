@@ -10,7 +10,7 @@ from pathlib import Path
 
 from faceplug.components.base import Component
 from faceplug.components.slots import members
-from faceplug.plugins.registry import LOOSE_FILES, installed
+from faceplug.registry.entries import LOOSE_FILES, installed
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow")
 

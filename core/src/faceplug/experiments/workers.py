@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from faceplug import parallel
-from faceplug.errors import FaceplugError, cause
 from faceplug.experiments.cache import Cache
-from faceplug.experiments.jobs import Job, Outcomes, Parcel
+from faceplug.experiments.jobs import Job, Outcomes, PackedJob
+from faceplug.support.errors import FaceplugError, cause
+from faceplug.support.extras import needs_extra
 
 Workers = Callable[[Sequence[Job]], Iterator[Outcomes]]
 """Runs jobs, caches their trials, and gives each job's outcomes as it ends."""
@@ -18,16 +19,15 @@ _CONNECT_SECONDS = 10
 
 
 @contextmanager
-def workers(scheduler: str | None, cache: Cache | None) -> Iterator[Workers]:
+def workers(scheduler: str | None, cache: Cache | None, keep_going: bool) -> Iterator[Workers]:
+    if not keep_going:  # only in this process does a failure keep its traceback
+        yield lambda jobs: (job.run(None, cache, keep_going=False) for job in jobs)
+        return
     if scheduler is None:
         yield lambda jobs: _locally(jobs, cache)
         return
-    try:
+    with needs_extra("dask", "A scheduler"):
         from distributed import Client
-    except ImportError as error:
-        raise FaceplugError(
-            'A scheduler needs Dask. In faceplug\'s source folder, run: pip install ".[dask]"'
-        ) from error
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -66,7 +66,7 @@ def _on_cluster(jobs: Sequence[Job], cache: Cache | None, client: Any) -> Iterat
         room = 2 * max(1, sum(client.nthreads().values())) - len(running)  # bounds the scheduler's memory
         for job in itertools.islice(waiting, max(room, 0)):
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the task is large
-                future = client.submit(Parcel.run, job.packed(), 1, None, pure=False)
+                future = client.submit(PackedJob.run, job.packed(), 1, None, pure=False)
             running[future] = job
             finishing.add(future)
 
@@ -76,7 +76,7 @@ def _on_cluster(jobs: Sequence[Job], cache: Cache | None, client: Any) -> Iterat
         try:
             outcomes: Outcomes = future.result()
         except Exception as error:
-            outcomes = {order.key: f"On the cluster: {cause(error)}" for order in job.orders}
+            outcomes = job.failed(f"On the cluster: {cause(error)}")
         for key, outcome in outcomes.items():
             if cache and not isinstance(outcome, str):
                 cache.save(key, outcome)

@@ -1,6 +1,6 @@
 """Galleries: people enrolled from photos, in one file, and the answers that they give."""
 
-from faceplug.gallery.answers import Candidate, Identification, Sighting, Verification
+from faceplug.gallery.answers import Candidate, Identification, IdentifiedFace, Verification
 from faceplug.gallery.audit import Audit, Suspect
 from faceplug.gallery.calibration import Calibration
 from faceplug.gallery.contents import Enrolment, Photo, Summary
@@ -13,8 +13,8 @@ __all__ = [
     "Enrolment",
     "Gallery",
     "Identification",
+    "IdentifiedFace",
     "Photo",
-    "Sighting",
     "Summary",
     "Suspect",
     "Verification",

@@ -4,9 +4,10 @@ import collections
 from collections.abc import Sequence, Set
 from typing import NamedTuple, TypeAlias
 
-from faceplug.data.faces import Sample, Skipped
+from faceplug.data.faces import Face
+from faceplug.data.samples import Sample, Skipped
 from faceplug.gallery.contents import Photo
-from faceplug.gallery.faces import Face
+from faceplug.gallery.faces import as_png
 from faceplug.gallery.inputs import person_name
 
 Entry: TypeAlias = tuple[Photo, bytes]
@@ -29,14 +30,14 @@ def admit(samples: Sequence[Sample], found: Sequence[list[Face] | Skipped], pres
         else:
             single.append((Photo(person_name(sample.attributes["person"]), sample.name), faces[0]))
     # A finder may take a small photo whose face it misses for a crop. The person's other photos give that away.
-    framings = collections.Counter((photo.person, face.photo_size, face.is_whole) for photo, face in single)
+    origins = collections.Counter((photo.person, face.origin) for photo, face in single)
     for photo, face in single:
-        whole, boxed = (framings[photo.person, face.photo_size, kind] for kind in (True, False))
-        if face.is_whole and boxed >= whole:
+        crop = as_png(face)
+        if face.origin == "whole" and origins[photo.person, "detected"] >= origins[photo.person, "whole"]:
             outcome.skipped.append(Skipped(photo.file, "no face found that is framed as in the person's other photos"))
-        elif (photo, face.crop) in seen:
+        elif (photo, crop) in seen:
             outcome.again.append(photo)
         else:
-            outcome.new.append((photo, face.crop))
-            seen.add((photo, face.crop))
+            outcome.new.append((photo, crop))
+            seen.add((photo, crop))
     return outcome

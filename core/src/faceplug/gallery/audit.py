@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from faceplug.components.options import Size
 from faceplug.data.frames import Framing
+from faceplug.data.geometry import Size
 from faceplug.data.images import read_image
 from faceplug.gallery.contents import Contents, Photo
 from faceplug.gallery.fitting import Fitting
 from faceplug.maths import unit_rows
 from faceplug.parallel import map_chunks
-from faceplug.pipeline import Pipeline
-from faceplug.progress import track
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.support.progress import track
 
 ENOUGH_PHOTOS = 3
 _FOLDS = 5
@@ -31,6 +31,8 @@ class Suspect:
 
 @attrs.frozen
 class Audit:
+    """What may be wrong in a gallery: duplicates, wrong labels, and people with too few photos."""
+
     duplicates: Sequence[Sequence[Photo]]
     """Groups of photos that show the same picture."""
     wrong_labels: Sequence[Suspect]

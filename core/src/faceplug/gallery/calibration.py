@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from faceplug.errors import FaceplugError
-from faceplug.evaluation.metrics import wilson_interval
+from faceplug.maths.metrics import wilson_interval
+from faceplug.support.errors import FaceplugError
 
 DEFAULT_RATE = 0.01
 FEWEST_PEOPLE = 3  # one to leave out, and two to tell apart
@@ -16,7 +16,7 @@ _FAR_OUT = 4  # interquartile ranges above the median
 
 
 @attrs.frozen
-class Strangers:
+class StrangerScores:
     """How the gallery treats people whom it does not know."""
 
     scores: Sequence[float] = ()
@@ -64,7 +64,7 @@ class Calibration:
         )
 
 
-def calibrate(strangers: Strangers, rate: float) -> Calibration:
+def calibrate(strangers: StrangerScores, rate: float) -> Calibration:
     """A new stranger outscores the k-th highest of n with probability k / (n + 1): take the largest k that will do."""
     if not 0 < rate < 1:
         raise FaceplugError(f"The false-accept rate must lie between 0 and 1, as 0.01 does for 1%, not {rate}.")

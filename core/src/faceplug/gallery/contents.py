@@ -5,14 +5,14 @@ from typing import Any
 
 import attrs
 
-from faceplug.data.faces import Skipped
+from faceplug.data.samples import Skipped
 from faceplug.data.source import natural_key
-from faceplug.gallery.calibration import DEFAULT_RATE, Calibration, Strangers, calibrate
+from faceplug.gallery.calibration import DEFAULT_RATE, Calibration, StrangerScores, calibrate
 
 
 @attrs.frozen
 class Photo:
-    """An enrolled photo."""
+    """An enrolled photo: the `person` that it shows, and the `file` that it came from."""
 
     person: str
     file: str
@@ -54,7 +54,7 @@ class Contents:
     """Every part with every option, so that neither the method's name nor today's defaults are needed."""
     seed: int = 0
     photos: Sequence[Photo] = ()
-    strangers: Strangers = Strangers()
+    strangers: StrangerScores = StrangerScores()
     unseen: int = 0
     """How many photos were added since the feature was fitted."""
 

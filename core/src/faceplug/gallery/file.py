@@ -14,9 +14,9 @@ from pathlib import Path
 
 import attrs
 
-from faceplug.errors import FaceplugError
-from faceplug.files import replacing
 from faceplug.gallery.contents import Contents
+from faceplug.support.errors import FaceplugError
+from faceplug.support.files import replacing
 
 VERSION = 1
 _JSON, _CROP, _MODEL = "gallery.json", "crops/{}.png", "model.safetensors"

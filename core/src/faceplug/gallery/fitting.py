@@ -8,17 +8,18 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from faceplug.arrays import Floats, Ints
 from faceplug.components.classifier import References
-from faceplug.components.options import Size
-from faceplug.errors import FaceplugError
-from faceplug.gallery.calibration import FEWEST_PEOPLE, Strangers
+from faceplug.components.state import dump_state, load_state
+from faceplug.data.geometry import Size
+from faceplug.gallery.calibration import FEWEST_PEOPLE, StrangerScores
 from faceplug.gallery.contents import Contents
 from faceplug.gallery.faces import frames_of
-from faceplug.pipeline import Extractor, Model, Pipeline
-from faceplug.progress import track
-from faceplug.seeds import split_seed
-from faceplug.storage import dump_state, load_state
+from faceplug.pipeline.model import Extractor, Model
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.support.arrays import Floats, Ints
+from faceplug.support.errors import FaceplugError
+from faceplug.support.progress import track
+from faceplug.support.seeds import split_seed
 
 _FOLDS = 10
 _ENOUGH_STRANGERS = 1000  # photos; a large gallery has them after one fold
@@ -42,7 +43,7 @@ class Matcher:
                 "people": list(self.people),
                 "size": self.model.extractor.size,
                 "feature": self.model.extractor.state,
-                "classifier": self.model.classifier_state,
+                "classifier": self.model.rule_state,
                 "witness": np.frombuffer(witness, np.uint8),
                 "scores": self.scores([witness]),
             }
@@ -56,7 +57,7 @@ class Matcher:
         try:
             state = load_state(data)
             extractor = Extractor(pipeline, Size(*state["size"]), state["feature"])
-            matcher = cls(Model(extractor, state["classifier"]), state["people"])
+            matcher = cls(Model(extractor, state["classifier"], np.ones(len(state["people"]), bool)), state["people"])
             then, now = state["scores"], matcher.scores([state["witness"].tobytes()])
             return matcher if np.allclose(now, then, rtol=1e-5, atol=_DRIFT * np.ptp(then)) else None
         except MemoryError:
@@ -84,28 +85,27 @@ class Fitting:
             vectors = pipeline.feature.transform(kept.state, pipeline.prepare(frames, kept.size))
             self._extractor, self._known = kept, References(vectors, self.labels, pipeline.feature.parts(kept.state))
         else:
-            self._extractor, self._known = pipeline.fit_feature(frames, self.labels, self._seed)
+            self._extractor, self._known = Extractor.fit(pipeline, frames, self.labels, self._seed)
         self._frames = frames if pipeline.feature.learns_faces else None
 
     def matcher(self) -> Matcher:
-        return Matcher(Model(self._extractor, self._pipeline.fit_classifier(self._known, self._seed)), self.people)
+        return Matcher(Model.fit_rule(self._extractor, self._known, len(self.people), self._seed), self.people)
 
     def best_without(self, held: NDArray[np.bool_]) -> tuple[Ints, Floats]:
         """For each held photo, the best person and their score, when the fit has seen none of the held photos."""
-        classes, labels = np.unique(self.labels[~held], return_inverse=True)
         if self._frames:
             training, probes = ([self._frames[at] for at in np.flatnonzero(side)] for side in (~held, held))
-            scores = self._pipeline.fit(training, labels, self._seed).decide(probes).scores
+            decision = Model.fit(self._pipeline, training, self.labels[~held], self._seed).decide(probes)
         else:
-            vectors = self._known.vectors
-            state = self._pipeline.fit_classifier(References(vectors[~held], labels, self._known.parts), self._seed)
-            scores = self._pipeline.decide(state, [vectors[held]]).scores
-        return classes[scores.argmax(axis=1)], scores.max(axis=1)
+            known = References(self._known.vectors[~held], self.labels[~held], self._known.parts)
+            model = Model.fit_rule(self._extractor, known, len(self.people), self._seed)
+            decision = model.decide_vectors([self._known.vectors[held]], held[held])
+        return decision.best, decision.scores.max(axis=1)
 
-    def strangers(self) -> Strangers:
+    def strangers(self) -> StrangerScores:
         """Leave out a tenth of the people at a time, and see how their photos score against the rest."""
         if len(self.people) < FEWEST_PEOPLE:
-            return Strangers()
+            return StrangerScores()
         order = np.random.default_rng(split_seed(self._seed, "strangers")).permutation(len(self.people))
         folds = np.array_split(order, min(_FOLDS, len(order)))
         folds = folds[: math.ceil(_ENOUGH_STRANGERS * len(folds) / len(self.labels))]
@@ -120,4 +120,4 @@ class Fitting:
             except FaceplugError:  # too little is left for this method
                 continue
             tried.update(self.labels[held & fair].tolist())
-        return Strangers(sorted(scores, reverse=True), len(tried))
+        return StrangerScores(sorted(scores, reverse=True), len(tried))

@@ -10,25 +10,27 @@ from typing import Any, NamedTuple
 import attrs
 
 from faceplug import parallel
-from faceplug.data.faces import FaceSet, Skipped
+from faceplug.data.frames import is_grey
+from faceplug.data.samples import FaceSet, Skipped
 from faceplug.data.source import clean_name
-from faceplug.errors import FaceplugError, some
 from faceplug.gallery import file, recipe
 from faceplug.gallery.admission import admit
-from faceplug.gallery.answers import Identification, Sighting, Verification, sight
+from faceplug.gallery.answers import Identification, IdentifiedFace, Verification, answer_for
 from faceplug.gallery.audit import Audit, audit
-from faceplug.gallery.calibration import DEFAULT_RATE, Strangers, calibrate
+from faceplug.gallery.calibration import DEFAULT_RATE, StrangerScores, calibrate
 from faceplug.gallery.contents import Contents, Enrolment, Summary
-from faceplug.gallery.faces import find_faces, lacks_colour
+from faceplug.gallery.faces import faces_in
 from faceplug.gallery.fitting import Fitting, Matcher
 from faceplug.gallery.inputs import Photos, enrolled_name, labelled, unlabelled
-from faceplug.pipeline import Extractor, Pipeline
+from faceplug.pipeline.model import Extractor
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.support.errors import FaceplugError, some
 
 
 class _Loaded(NamedTuple):
     stamp: object
     matcher: Matcher
-    strangers: Strangers
+    strangers: StrangerScores
     outdated: bool
 
 
@@ -78,7 +80,7 @@ class Gallery:
             else:
                 contents, crops, kept = recipe.choose(method, options, cropped), [], None
             pipeline = recipe.build(contents, self.path)
-            found = find_faces(faces.samples, pipeline, cropped)
+            found = faces_in(faces.samples, pipeline, cropped)
             new, again, skipped = admit(faces.samples, found, set(zip(contents.photos, crops, strict=True)))
             added, skipped = [photo for photo, _ in new], [*faces.skipped, *skipped]
             if not added and not again:
@@ -117,25 +119,26 @@ class Gallery:
             pipeline, calibration = matcher.model.pipeline, calibrate(strangers, false_accept_rate)
             threshold = calibration.threshold if threshold is None else threshold
             probes, readable, skipped = unlabelled(photos), [], []
-            for sample, found in zip(probes.samples, find_faces(probes.samples, pipeline, cropped), strict=True):
+            for sample, found in zip(probes.samples, faces_in(probes.samples, pipeline, cropped), strict=True):
                 if isinstance(found, Skipped):
                     skipped.append(found)
-                elif any(lacks_colour(face.crop, pipeline) for face in found):
+                elif pipeline.feature.colour and any(is_grey(pipeline.framing.frame(face.pixels)) for face in found):
                     skipped.append(Skipped(sample.name, f"grey, but the feature {pipeline.feature.name} needs colour"))
                 else:
                     readable.append((sample, found))
             if not readable:
                 raise _nothing_usable(skipped)
-            scores = iter(matcher.scores([face.crop for _, found in readable for face in found]))
+            frames = [pipeline.framing.frame(face.pixels) for _, found in readable for face in found]
+            scores = iter(matcher.model.decide(frames).scores)
         answered = [
             (
                 sample.image,
-                [sight(sample.name, face.box, next(scores), matcher.people, top, threshold) for face in found]
-                or [Sighting(sample.name)],
+                [answer_for(sample.name, face.box, next(scores), matcher.people, top, threshold) for face in found]
+                or [IdentifiedFace(sample.name)],
             )
             for sample, found in readable
         ]
-        results = [sighting for _, sightings in answered for sighting in sightings]
+        results = [answer for _, answers in answered for answer in answers]
         return Identification(results, skipped, probes.passed_over, threshold, calibration, outdated, answered)
 
     def verify(
@@ -180,8 +183,8 @@ class Gallery:
             gone = {enrolled_name(person, names) for person in people}
             theirs = {photo.file for photo in contents.photos if photo.person in gone}
             dropped = set(map(clean_name, files)) or theirs
-            for name in dropped - theirs:
-                raise FaceplugError(f"{some(gone)} has no photo {name!r}, only {some(sorted(theirs))}.")
+            if absent := dropped - theirs:
+                raise FaceplugError(f"{some(gone)} has no photo {min(absent)!r}, only {some(sorted(theirs))}.")
             rest = [
                 at for at, photo in enumerate(contents.photos) if photo.person not in gone or photo.file not in dropped
             ]
@@ -229,7 +232,7 @@ class Gallery:
         self, pipeline: Pipeline | None, contents: Contents, crops: Sequence[bytes], kept: Extractor | None = None
     ) -> Contents:
         """Without a pipeline, or without two people to tell apart, only the faces are written."""
-        self._loaded, model, strangers = None, None, Strangers()
+        self._loaded, model, strangers = None, None, StrangerScores()
         if pipeline and len({photo.person for photo in contents.photos}) > 1:
             matcher, strangers = _fit(pipeline, contents, crops, kept)
             model = matcher.dump(witness=crops[0])
@@ -258,7 +261,7 @@ class Gallery:
 
 def _fit(
     pipeline: Pipeline, contents: Contents, crops: Sequence[bytes], kept: Extractor | None = None
-) -> tuple[Matcher, Strangers]:
+) -> tuple[Matcher, StrangerScores]:
     fitting = Fitting(pipeline, contents, crops, kept)
     strangers = fitting.strangers()  # first, so that two fitted rules are never in memory at once
     return fitting.matcher(), strangers

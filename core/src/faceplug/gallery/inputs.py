@@ -11,11 +11,11 @@ import attrs
 import numpy as np
 from PIL import Image
 
-from faceplug.data.faces import FaceSet, Sample, Skipped
 from faceplug.data.images import ImageSource
-from faceplug.data.loading import open_dataset
+from faceplug.data.samples import FaceSet, Sample, Skipped
 from faceplug.data.source import File, Source, clean_name
-from faceplug.errors import FaceplugError
+from faceplug.registry.datasets import open_dataset
+from faceplug.support.errors import FaceplugError
 
 Photos: TypeAlias = ImageSource | Iterable[ImageSource]
 """An image, a folder or archive of images, or a list of these."""

@@ -8,12 +8,12 @@ import attrs
 
 from faceplug.components.preprocessor import Cropper
 from faceplug.components.slots import describe
-from faceplug.errors import FaceplugError
 from faceplug.gallery.contents import Contents
-from faceplug.pipeline import Pipeline
-from faceplug.plugins.builder import Builder, create, nest
-from faceplug.plugins.compose import compose
-from faceplug.plugins.registry import installed
+from faceplug.pipeline.compose import compose
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.registry.builder import Builder, create, nest
+from faceplug.registry.entries import installed
+from faceplug.support.errors import FaceplugError
 
 
 def choose(method: str | None, settings: Mapping[str, Any], cropped: bool = False) -> Contents:
@@ -22,7 +22,7 @@ def choose(method: str | None, settings: Mapping[str, Any], cropped: bool = Fals
     if not method:
         raise FaceplugError("No default method for galleries is installed: pass --method.")
     pipeline = _with_finder(compose(method, preprocess=_with_finder(compose(method)).preprocess, settings=settings))
-    if not pipeline.framing.croppers and not cropped:
+    if not pipeline.croppers and not cropped:
         raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
     return Contents(method, describe(pipeline))
 
@@ -50,7 +50,7 @@ def build(contents: Contents, path: Path) -> Pipeline:
 
 def _with_finder(pipeline: Pipeline) -> Pipeline:
     """Called before settings, which may address the finder, and after, as they may replace all preprocessors."""
-    if not pipeline.framing.croppers:
+    if not pipeline.croppers:
         for cls in installed().working("preprocessor"):
             if issubclass(cls, Cropper) and cls.default:
                 return attrs.evolve(pipeline, preprocess=(create("preprocessor", cls.name), *pipeline.preprocess))

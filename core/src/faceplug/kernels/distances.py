@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from faceplug.arrays import Floats
 from faceplug.kernels.jit import kernel
 from faceplug.kernels.simd import WIDTH, load, splat, total
 from faceplug.parallel import map_chunks
+from faceplug.support.arrays import Floats
 
 _ROWS = 64
 _SPAN = 2048  # columns at a time: _ROWS of them stay in the second cache, two rows in the first

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats, Ints
 from faceplug.kernels.jit import kernel
+from faceplug.support.arrays import Floats, Ints
 
 
 @kernel

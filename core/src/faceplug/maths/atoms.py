@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from faceplug.arrays import Codes, Floats, Ints
-from faceplug.errors import FaceplugError
 from faceplug.maths.linear import row_norms, unit_rows
+from faceplug.support.arrays import Codes, Floats, Ints
+from faceplug.support.errors import FaceplugError
 
 ATOMS_PER_CLASS = 5
 

@@ -1,14 +1,10 @@
 """Sums, residuals and other reductions by class. Classes are numbered from 0."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from faceplug.arrays import Codes, Floats, Ints
+from faceplug.maths.dictionary import Dictionary
 from faceplug.parallel import map_chunks
-
-if TYPE_CHECKING:
-    from faceplug.dictionary import Dictionary
+from faceplug.support.arrays import Codes, Floats, Ints
 
 
 def one_hot(labels: Ints) -> Floats:
@@ -23,7 +19,7 @@ def _membership(labels: Ints) -> Codes:
 
 
 def class_means(rows: Floats, labels: Ints) -> Floats:
-    """Classes x dimension."""
+    """The mean of each class's rows, as classes x dimension. `labels` has a class number for each row."""
     return _membership(labels).T @ rows / np.bincount(labels).clip(1)[:, None].astype(np.float32)
 
 
@@ -39,7 +35,7 @@ def class_minimum(values: Floats, labels: Ints) -> Floats:
     return np.minimum.reduceat(values[:, order], starts, axis=1)
 
 
-def class_residuals(signals: Floats, codes: Codes, dictionary: "Dictionary", weights: Floats | None = None) -> Floats:
+def class_residuals(signals: Floats, codes: Codes, dictionary: Dictionary, weights: Floats | None = None) -> Floats:
     """Signals x classes: the norm of what is left of a signal by each class's share of its code.
 
     `weights`, signals x dimension, multiply the squared errors.

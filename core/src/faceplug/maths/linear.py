@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats
 from faceplug.parallel import products, self_products
+from faceplug.support.arrays import Floats
+from faceplug.support.extras import needs_extra
 
 _EXACT_SIDE = 4096  # beyond this, a few axes are found by a randomised SVD
 
@@ -47,7 +48,8 @@ def principal_axes(rows: Floats, count: int | None = None) -> tuple[Floats, Floa
     """
     side = min(rows.shape)
     if count and side > max(_EXACT_SIDE, 4 * count):
-        from sklearn.utils.extmath import randomized_svd
+        with needs_extra("sklearn", f"A PCA of more than {_EXACT_SIDE} samples and dimensions"):
+            from sklearn.utils.extmath import randomized_svd
 
         _, values, axes = randomized_svd(rows, count, n_oversamples=count // 4 + 10, random_state=0)
     else:

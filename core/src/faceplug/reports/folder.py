@@ -12,21 +12,21 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from faceplug.components.slots import outline
-from faceplug.errors import FaceplugError
-from faceplug.evaluation.result import Result
-from faceplug.evaluation.terms import Task
-from faceplug.experiments.comparison import Comparison
-from faceplug.files import write_whole
-from faceplug.progress import track
+from faceplug.experiments.axes import Task
+from faceplug.experiments.grid import Grid
+from faceplug.experiments.result import Result
 from faceplug.reports import plots, record, tables
 from faceplug.reports.escaping import spreadsheet
-from faceplug.reports.pictures import Album, data_uri, mosaic
+from faceplug.reports.pictures import Thumbnails, data_uri, mosaic
+from faceplug.support.errors import FaceplugError
+from faceplug.support.files import write_whole
+from faceplug.support.progress import track
 
 _DETAILED_CELLS = 60  # cells with a confusion matrix and pictures: the best of each task, up to this many in all
 _PREVIEW = "\\documentclass{article}\n\\begin{document}\n\\input{table}\n\\end{document}\n"
 
 
-def write_folder(comparison: Comparison, folder: Path) -> None:
+def write_folder(comparison: Grid, folder: Path) -> None:
     if not comparison.results():
         raise FaceplugError("There is nothing to write: every cell failed.")
     table = tables.accuracy_table(comparison)
@@ -48,11 +48,11 @@ def write_folder(comparison: Comparison, folder: Path) -> None:
         write_whole(folder / "report.html", _Report(comparison, folder / "plots").html(table))
 
 
-def _scores(comparison: Comparison) -> bytes:
+def _scores(comparison: Grid) -> bytes:
     """Arrays named CELL/SPLIT/PART, where CELL is a position among the results of results.json."""
     arrays: dict[str, Any] = {}
     for cell, result in enumerate(comparison.results()):
-        arrays[f"{cell}/files"] = np.array([sample.name for sample in result.data.faces.samples])
+        arrays[f"{cell}/files"] = np.array([sample.name for sample in result.data.samples])
         for split, trial in enumerate(result.trials):
             classes = np.array(result.data.classes)[trial.enrolled]
             parts = {
@@ -71,8 +71,8 @@ def _scores(comparison: Comparison) -> bytes:
 class _Report:
     """One HTML file that needs no other. Each plot is also saved as a file."""
 
-    def __init__(self, comparison: Comparison, folder: Path) -> None:
-        self.comparison, self.folder, self.album = comparison, folder, Album()
+    def __init__(self, comparison: Grid, folder: Path) -> None:
+        self.comparison, self.folder, self.thumbnails = comparison, folder, Thumbnails()
         self._names: set[str] = set()
 
     def html(self, table: tables.Table) -> str:
@@ -119,7 +119,7 @@ class _Report:
         return {
             "result": result,
             "confusion": self._saved(plots.confusion(result), f"confusion {heading} {result.contender.title}"),
-            "mistakes": list(self.album.mistakes(result)),
+            "mistakes": list(self.thumbnails.mistakes(result)),
             "atoms": None if atoms is None else mosaic(atoms),
         }
 

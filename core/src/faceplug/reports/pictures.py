@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from faceplug.arrays import Floats
-from faceplug.components.options import Size
-from faceplug.data.faces import Sample
 from faceplug.data.frames import Framing
-from faceplug.data.images import to_bytes
-from faceplug.errors import UnreadableImageError
-from faceplug.evaluation.result import Result
+from faceplug.data.geometry import Size
+from faceplug.data.images import read_photo, to_bytes
+from faceplug.data.samples import Sample
+from faceplug.experiments.result import Result
+from faceplug.support.arrays import Floats
+from faceplug.support.errors import UnreadableImageError
 
 _MISTAKES = 6
 _LOOKALIKES = 8  # training faces of the wrong class among which the most similar is shown
@@ -34,7 +34,7 @@ def data_uri(content: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
-class Album:
+class Thumbnails:
     """Thumbnails, each read once however many cells show it."""
 
     def __init__(self) -> None:
@@ -43,14 +43,14 @@ class Album:
     def mistakes(self, result: Result) -> Iterator[Mistake]:
         """The first split's most confident errors, each beside a training face of the class that it was taken for."""
         trial, data = result.trials[0], result.data
-        scores, framing = trial.decision.scores, Framing(Size(88, 72), True, result.pipeline.framing.croppers)
-        wrong = np.flatnonzero((scores.argmax(axis=1) != trial.truth) & (trial.truth >= 0))
+        scores, framing = trial.decision.scores, Framing(Size(88, 72), True, result.pipeline.croppers)
+        wrong = np.flatnonzero((trial.decision.best != trial.truth) & (trial.truth >= 0) & (trial.predicted >= 0))
         for probe in wrong[np.argsort(scores[wrong, trial.truth[wrong]] - scores[wrong].max(axis=1))][:_MISTAKES]:
-            at, predicted = trial.split.test[probe], trial.enrolled[scores[probe].argmax()]
+            at, predicted = trial.split.test[probe], trial.predicted[probe]
             theirs = trial.split.train[data.labels[trial.split.train] == predicted][:_LOOKALIKES]
-            face, *others = (self._thumbnail(data.faces.samples[index], framing) for index in (at, *theirs))
+            face, *others = (self._thumbnail(data.samples[index], framing) for index in (at, *theirs))
             lookalike = others[int(np.argmin([abs(other - face).sum() for other in others]))]
-            names = data.faces.samples[at].name, data.classes[data.labels[at]], data.classes[predicted]
+            names = data.samples[at].name, data.classes[data.labels[at]], data.classes[predicted]
             yield Mistake(*names, _encoded(face, "jpeg"), _encoded(lookalike, "jpeg"))
 
 
@@ -65,9 +65,10 @@ def mosaic(atoms: Floats) -> str:
 
 def _thumbnail(sample: Sample, framing: Framing) -> Floats:
     try:
-        return framing.frame(framing.read(sample.image))
+        frame = framing.subject(read_photo(sample.image, framing.detail))
     except UnreadableImageError:  # it has gone since the run
-        return framing.fit(Image.new("L", (1, 1), 128))
+        frame = None
+    return framing.frame(Image.new("L", (1, 1), 128)) if frame is None else frame
 
 
 def _encoded(pixels: Floats, kind: str) -> str:

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from faceplug.evaluation.result import Result
-from faceplug.evaluation.terms import Task, assignments
-from faceplug.experiments.comparison import Comparison
+from faceplug.experiments.axes import Task, assignments
+from faceplug.experiments.grid import Grid
+from faceplug.experiments.result import Result
 from faceplug.reports.escaping import one_line
 
 _COLOURS = (
@@ -58,7 +58,7 @@ def rendered(figure: Figure, kind: str) -> bytes:
     return stream.getvalue()
 
 
-def curves(comparison: Comparison, task: Task) -> dict[str, Figure]:
+def curves(comparison: Grid, task: Task) -> dict[str, Figure]:
     """A task's CMC, ROC and, with strangers, open-set curves, for its best contenders."""
     results = comparison.results(task)
     leaders = sorted(results, key=lambda result: -result.accuracy)[:_MAX_LINES]
@@ -80,14 +80,14 @@ def curves(comparison: Comparison, task: Task) -> dict[str, Figure]:
     return {name: _finished(axes, comparison.heading(task)) for name, axes in plots.items()}
 
 
-def sweeps(comparison: Comparison) -> dict[str, Figure]:
+def sweeps(comparison: Grid) -> dict[str, Figure]:
     """For each swept option and data set: accuracy against the option's values."""
     panels: dict[tuple[str, str], dict[str, dict[str, Result]]] = {}
     for result in comparison.results():
         swept = {**result.contender.swept, **result.task.swept}
         for path, value in swept.items():
             others = assignments({other: setting for other, setting in swept.items() if other != path})
-            data = result.task.name + " (synthetic)" * result.data.faces.synthetic
+            data = f"{result.task.name} (synthetic)" if result.data.faces.synthetic else result.task.name
             title = f"{result.contender.name} ({others})" if others else result.contender.name
             panels.setdefault((data, path), {}).setdefault(title, {})[value] = result
     figures = {}

@@ -7,16 +7,17 @@ from typing import Any
 
 import tomli_w
 
+from faceplug.components.base import Component
 from faceplug.components.citation import Citation
-from faceplug.components.slots import describe, members
-from faceplug.evaluation.terms import Contender, Task
-from faceplug.experiments.comparison import Comparison
+from faceplug.components.slots import describe, members, value_text
+from faceplug.experiments.axes import Contender, Task
 from faceplug.experiments.config import RECORD_FORMAT
-from faceplug.plugins.devices import CPU
+from faceplug.experiments.grid import Grid
+from faceplug.registry.devices import CPU
 from faceplug.reports.escaping import latex
 
 
-def record(comparison: Comparison) -> str:
+def record(comparison: Grid) -> str:
     """A configuration with every option resolved, so that a change of defaults does not change it."""
     plan = comparison.plan
     config = {
@@ -36,7 +37,7 @@ def _method(row: Contender) -> dict[str, Any]:
     return {key: value for key, value in (entry | {"candidates": candidates}).items() if value}
 
 
-def _dataset(comparison: Comparison, task: Task) -> dict[str, Any]:
+def _dataset(comparison: Grid, task: Task) -> dict[str, Any]:
     readers = [result.reader for result in comparison.results(task)]
     options = {key: value for reader in readers[:1] for key, value in describe(reader).items() if key != "name"}
     entry = {
@@ -46,7 +47,17 @@ def _dataset(comparison: Comparison, task: Task) -> dict[str, Any]:
         | ({"path": _absolute(task.options["path"])} if "path" in task.options else {}),
         **{key: getattr(task, key) for key in ("label", "protocol", "where", "corrupt", "swept")},
     }
+    for result in comparison.results(task)[:1]:
+        if task.protocol not in result.data.partitions:
+            entry["protocol"] = _with_defaults(str(task.protocol), result.protocol)
+        if result.corruption:
+            entry["corrupt"] = _with_defaults(str(task.corrupt), result.corruption)
     return {key: value for key, value in entry.items() if value}
+
+
+def _with_defaults(text: str, component: Component) -> str:
+    """`NAME:VALUE` as the user wrote it, with the values of the options that they left out."""
+    return ":".join([text, *map(value_text, list(describe(component).values())[1 + text.count(":") :])])
 
 
 def _absolute(dataset: str) -> str:
@@ -61,19 +72,19 @@ def _spelled(value: Any) -> Any:
     return [_spelled(item) for item in value] if isinstance(value, list | tuple) else "none" if value is None else value
 
 
-def citations(comparison: Comparison) -> list[Citation]:
+def citations(comparison: Grid) -> list[Citation]:
     """Of the methods, their components and the data sets."""
     found: list[Citation] = []
     for result in comparison.results():
         components = [member for pipeline in result.contender.candidates.values() for member in members(pipeline)]
         found += [
             *result.contender.citations,
-            *(one for part in (*components, result.reader) for one in part.citations),
+            *(one for part in (*components, *result.setting) for one in part.citations),
         ]
     return sorted(set(found), key=str)
 
 
-def bibtex(comparison: Comparison) -> str:
+def bibtex(comparison: Grid) -> str:
     entries: dict[str, str] = {}
     for citation in citations(comparison):
         words = f"{citation.authors.partition(',')[0]}{citation.year or ''}{max(citation.title.split()[:2], key=len)}"

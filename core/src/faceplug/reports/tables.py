@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from faceplug.evaluation.result import FALSE_ACCEPT_RATES, Result
-from faceplug.experiments.comparison import SIGNIFICANCE, Comparison
+from faceplug.experiments.grid import SIGNIFICANCE, Grid
+from faceplug.experiments.result import FALSE_ACCEPT_RATES, Result
 from faceplug.reports import escaping
 
 
@@ -13,6 +13,12 @@ class Cell(NamedTuple):
     best: bool = False
     near_best: bool = False
 
+    def marked(self, best: str, near_best: str) -> str:
+        """The text, set in one of two patterns if the cell is the best or near it."""
+        if self.best:
+            return best.replace("TEXT", self.text)
+        return near_best.replace("TEXT", self.text) if self.near_best else self.text
+
 
 class Table(NamedTuple):
     header: list[str]
@@ -20,7 +26,7 @@ class Table(NamedTuple):
     caption: str
 
 
-def accuracy_table(comparison: Comparison) -> Table:
+def accuracy_table(comparison: Grid) -> Table:
     def cell(result: Result | str) -> Cell:
         if isinstance(result, str):
             return Cell("failed")
@@ -37,19 +43,21 @@ def accuracy_table(comparison: Comparison) -> Table:
     rows = [(row.title, [cell(comparison.cells[row, task]) for task in plan.tasks]) for row in plan.contenders]
     caption = "Accuracy in percent"
     if any(result.deviation is not None for result in comparison.results()):
-        caption += f": mean and standard deviation over the splits of {plan.repeats} repeat{'s' * (plan.repeats > 1)}"
+        repeats = "1 repeat" if plan.repeats == 1 else f"{plan.repeats} repeats"
+        caption += f": mean and standard deviation over the splits of {repeats}"
     return Table(["method", *map(comparison.heading, plan.tasks)], rows, f"{caption}, seed {plan.seed}.")
 
 
 def legend(table: Table, best: str, near_best: str) -> str:
+    if len(table.rows) == 1:
+        return table.caption
     test = f"paired test with Holm's correction, p at least {SIGNIFICANCE}"
-    marks = f" {best}: the best. {near_best}: not significantly below the best ({test})."
-    return table.caption + marks * (len(table.rows) > 1)
+    return f"{table.caption} {best}: the best. {near_best}: not significantly below the best ({test})."
 
 
 def as_markdown(table: Table) -> str:
     def text(cell: Cell) -> str:
-        return f"**{cell.text}**" if cell.best else cell.text + " †" * cell.near_best
+        return cell.marked("**TEXT**", "TEXT †")
 
     lines = [map(escaping.markdown, table.header), ["---", *["---:"] * (len(table.header) - 1)]]
     lines += [[escaping.markdown(title), *map(text, cells)] for title, cells in table.rows]
@@ -60,8 +68,7 @@ def as_latex(table: Table) -> str:
     """A `table` environment that needs no package."""
 
     def text(cell: Cell) -> str:
-        plain = cell.text.replace("±", r"$\pm$")
-        return rf"\textbf{{{plain}}}" if cell.best else plain + r"\rlap{$^\dagger$}" * cell.near_best
+        return cell.marked(r"\textbf{TEXT}", r"TEXT\rlap{$^\dagger$}").replace("±", r"$\pm$")
 
     def line(cells: list[str]) -> str:
         return "    " + " & ".join(cells) + r" \\"
@@ -103,10 +110,11 @@ def figures(result: Result) -> dict[str, float | None]:
         },
         **{name: float(measures[name].mean()) if name in measures else None for name in ("sparsity", "sci")},
         "splits": splits,
+        "no_face": len(result.no_face),
     }
 
 
-def metric_rows(comparison: Comparison) -> Iterator[list[object]]:
+def metric_rows(comparison: Grid) -> Iterator[list[object]]:
     """A row for each cell, with every metric that does not depend on the clock."""
     plan, names = comparison.plan, list(figures(comparison.results()[0]))
     paths = list(
@@ -128,7 +136,7 @@ def metric_rows(comparison: Comparison) -> Iterator[list[object]]:
                 yield [*place, *(value and float(f"{value:.6g}") for value in values), cell.data.faces.synthetic, None]
 
 
-def time_rows(comparison: Comparison) -> Iterator[list[object]]:
+def time_rows(comparison: Grid) -> Iterator[list[object]]:
     """The seconds of each stage, for one split."""
     stages = list(
         dict.fromkeys(stage for result in comparison.results() for stage in result.seconds if stage != "read")
@@ -139,7 +147,7 @@ def time_rows(comparison: Comparison) -> Iterator[list[object]]:
         yield [result.contender.title, comparison.heading(result.task), *seconds]
 
 
-def prediction_rows(comparison: Comparison) -> Iterator[list[object]]:
+def prediction_rows(comparison: Grid) -> Iterator[list[object]]:
     """A row for each probe of each split of each cell."""
     measures = list(dict.fromkeys(name for result in comparison.results() for name in result.measures))
     yield ["method", "data", "split", "file", "truth", "enrolled", "predicted", "score", *measures]
@@ -147,13 +155,10 @@ def prediction_rows(comparison: Comparison) -> Iterator[list[object]]:
         data, place = result.data, [result.contender.title, comparison.heading(result.task)]
         for number, trial in enumerate(result.trials):
             scores, own = trial.decision.scores, trial.decision.measures
-            for probe, (at, best) in enumerate(zip(trial.split.test, scores.argmax(axis=1), strict=True)):
-                names = data.faces.samples[at].name, data.classes[data.labels[at]]
-                verdict = trial.truth[probe] >= 0, data.classes[trial.enrolled[best]], scores[probe, best]
-                yield [
-                    *place,
-                    number,
-                    *names,
-                    *verdict,
-                    *(own[name][probe] if name in own else None for name in measures),
-                ]
+            for probe, (at, best) in enumerate(zip(trial.split.test, trial.predicted, strict=True)):
+                known = [*place, number, data.samples[at].name, data.classes[data.labels[at]], trial.truth[probe] >= 0]
+                if best < 0:  # no face
+                    yield [*known, None, None, *(None for _ in measures)]
+                else:
+                    measured = [own[name][probe] if name in own else None for name in measures]
+                    yield [*known, data.classes[best], scores[probe].max(), *measured]

@@ -6,19 +6,21 @@ from pathlib import Path
 
 import attrs
 
-from faceplug.errors import FaceplugError, unknown
-from faceplug.plugins.hooks import API_VERSION
-from faceplug.plugins.registry import installed
+from faceplug.registry.entries import installed
+from faceplug.registry.hooks import API_VERSION
+from faceplug.support.errors import FaceplugError, unknown
 
-TRIALS = {
-    "dataset": "--method eigenfaces --dataset",
-    "preprocessor": "--method eigenfaces --preprocess",
-    "feature": "--classifier nearest --feature",
-    "coder": "--method src --coder",
-    "learner": "--method crc --learner",
-    "classifier": "--feature pixels --classifier",
+FLAGS = {
+    "dataset": "--dataset",
+    "preprocessor": "--preprocess",
+    "feature": "--feature",
+    "coder": "--coder",
+    "learner": "--learner",
+    "classifier": "--classifier",
+    "protocol": "--protocol",
+    "corruption": "--corrupt",
 }
-"""The kinds that have a template, each with the flags of `faceplug run` that try a name of that kind."""
+"""The kinds that have a template, each with the flag of `faceplug run` that takes a name of that kind."""
 
 
 @attrs.frozen
@@ -29,8 +31,8 @@ class Package:
     name: str
 
     def __attrs_post_init__(self) -> None:
-        if self.kind not in TRIALS:
-            raise unknown("kind of component", self.kind, TRIALS)
+        if self.kind not in FLAGS:
+            raise unknown("kind of component", self.kind, FLAGS)
         # Dots, commas and plus signs separate names on the command line, and none means no component.
         if not re.fullmatch(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", self.name) or self.name == "none":
             raise FaceplugError(
@@ -63,7 +65,7 @@ class Package:
     @property
     def trial(self) -> str:
         """A command that uses the component."""
-        return f"faceplug run {TRIALS[self.kind]} {self.name}"
+        return f"faceplug run {FLAGS[self.kind]} {self.name}"
 
     def files(self) -> dict[str, str]:
         """Each file's text, by its path within the package's folder."""

@@ -9,11 +9,12 @@ def test_contract(check):
 
 from typing import Any
 
-from faceplug.errors import unknown
+from faceplug.support.errors import unknown
 from faceplug.testing import (
     classifiers,
     coders,
     common,
+    corruptions,
     datasets,
     devices,
     experiments,
@@ -21,11 +22,12 @@ from faceplug.testing import (
     learners,
     methods,
     preprocessors,
+    protocols,
 )
-from faceplug.testing.contract import Check, ContractError
+from faceplug.testing.contract import Check, ContractError, NotCheckedError
 from faceplug.testing.datasets import check_faces
 
-__all__ = ["Check", "ContractError", "check", "check_faces", "checks"]
+__all__ = ["Check", "ContractError", "NotCheckedError", "check", "check_faces", "checks"]
 
 _CONTRACTS = {
     "dataset": [*common.contract, *datasets.contract],
@@ -34,6 +36,8 @@ _CONTRACTS = {
     "coder": [*common.contract, *coders.contract],
     "learner": [*common.contract, *learners.contract],
     "classifier": [*common.contract, *classifiers.contract],
+    "protocol": [*common.contract, *protocols.contract],
+    "corruption": [*common.contract, *corruptions.contract],
     "device": [*common.contract, *devices.contract],
     "method": [*methods.contract],
     "experiment": [*experiments.contract],
@@ -48,6 +52,9 @@ def checks(kind: str) -> list[Check]:
 
 
 def check(component: Any) -> None:
-    """Run all of a component's or method's checks, and raise `ContractError` at the first that fails."""
+    """Run all of a component's or method's checks, and raise `ContractError` at the first that fails.
+
+    A check that cannot run here, as for a device without its hardware, raises `NotCheckedError`.
+    """
     for one in checks(component.kind):
         one(component)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats, Ints, State
 from faceplug.components.classifier import Classifier, Decision, References
-from faceplug.storage import dump_state, load_state
+from faceplug.components.state import dump_state, load_state
+from faceplug.support.arrays import Floats, Ints, State
 from faceplug.testing import toys
 from faceplug.testing.contract import (
     Contract,

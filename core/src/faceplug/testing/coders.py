@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats
 from faceplug.components.base import Trait
 from faceplug.components.coder import Coder
-from faceplug.dictionary import Dictionary
 from faceplug.maths import row_norms
+from faceplug.maths.dictionary import Dictionary
+from faceplug.support.arrays import Floats
 from faceplug.testing import toys
 from faceplug.testing.contract import (
     Contract,

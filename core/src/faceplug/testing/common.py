@@ -6,7 +6,7 @@ import attrs
 
 from faceplug.components.base import Component
 from faceplug.components.slots import describe
-from faceplug.plugins.builder import Builder
+from faceplug.registry.builder import Builder
 from faceplug.testing.contract import Contract, require
 
 contract = Contract()

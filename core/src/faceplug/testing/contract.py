@@ -1,5 +1,6 @@
 """How a check is declared and how it fails."""
 
+import unittest
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,12 +9,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from faceplug.arrays import Floats
 from faceplug.parallel import jobs
+from faceplug.support.arrays import Floats
 
 
 class ContractError(AssertionError):
     """A component breaks its contract."""
+
+
+class NotCheckedError(unittest.SkipTest):
+    """A check cannot run here, for the reason given. pytest reports it as skipped."""
 
 
 @attrs.frozen
@@ -30,6 +35,8 @@ class Check:
             with warnings.catch_warnings(), jobs(None):
                 warnings.simplefilter("error", RuntimeWarning)
                 self.function(component)
+        except NotCheckedError:
+            raise
         except Exception as error:
             found = str(error) if isinstance(error, ContractError) else f"it raised {type(error).__name__}: {error}"
             if "read-only" in found:

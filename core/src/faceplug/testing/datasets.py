@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from faceplug.components.dataset import Dataset
-from faceplug.data.faces import FaceSet
 from faceplug.data.images import read_image
+from faceplug.data.samples import FaceSet
 from faceplug.data.source import Source
-from faceplug.errors import FaceplugError
+from faceplug.support.errors import FaceplugError
 from faceplug.testing.contract import Contract, require
 
 contract = Contract()

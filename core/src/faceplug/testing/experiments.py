@@ -1,8 +1,8 @@
 """What an experiment must do."""
 
+from faceplug.api.reproduction import study_config
 from faceplug.components.experiment import Experiment
 from faceplug.experiments.planning import plan
-from faceplug.experiments.reproduce import study_config
 from faceplug.testing.contract import Contract, require
 
 contract = Contract()

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats, Images, Ints, State
 from faceplug.components.base import Trait
 from faceplug.components.feature import Feature
+from faceplug.components.state import dump_state, load_state
 from faceplug.maths import row_norms
-from faceplug.storage import dump_state, load_state
+from faceplug.support.arrays import Floats, Images, Ints, State
 from faceplug.testing import toys
 from faceplug.testing.contract import (
     Contract,

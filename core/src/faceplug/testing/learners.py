@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats, Ints
 from faceplug.components.base import Trait
 from faceplug.components.learner import Learner
-from faceplug.dictionary import Dictionary
+from faceplug.components.state import dump_state, load_state
 from faceplug.maths import row_norms
-from faceplug.storage import dump_state, load_state
+from faceplug.maths.dictionary import Dictionary
+from faceplug.support.arrays import Floats, Ints
 from faceplug.testing import toys
 from faceplug.testing.contract import Contract, require, require_repeatable, unchanged
 

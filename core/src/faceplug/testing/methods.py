@@ -3,8 +3,9 @@
 import numpy as np
 
 from faceplug.components.method import Method
-from faceplug.components.options import Size
-from faceplug.plugins.compose import compose
+from faceplug.data.geometry import Size
+from faceplug.pipeline.compose import compose
+from faceplug.pipeline.model import Model
 from faceplug.testing import toys
 from faceplug.testing.contract import Contract, require
 
@@ -17,5 +18,5 @@ def recognises_easy_classes(method: Method) -> None:
     pipeline = compose(preprocess=method.preprocess, feature=method.feature, classifier=method.classifier)
     size, colour = pipeline.feature.size or Size(48, 40), pipeline.feature.colour
     (images, labels), (probes, truth) = toys.images(6, size, colour), toys.images(4, size, colour, seed=1)
-    right = np.mean(pipeline.fit(list(images), labels, 0).decide(list(probes)).scores.argmax(axis=1) == truth)
+    right = np.mean(Model.fit(pipeline, list(images), labels, 0).decide(list(probes)).best == truth)
     require(right >= 0.9, f"it names the right class for {right:.0%} of easy probes")

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from faceplug.arrays import Floats, Images, Ints
-from faceplug.components.options import Size
-from faceplug.data.resizing import resize
+from faceplug.data.geometry import Size, resize
 from faceplug.maths import unit_rows
+from faceplug.support.arrays import Floats, Images, Ints
 
 CLASSES = 3
 SIZE = Size(32, 28)
@@ -19,6 +18,11 @@ def images(each: int, size: Size = SIZE, colour: bool = False, seed: int = 0) ->
     labels = np.arange(CLASSES * each) % CLASSES
     noise = np.random.default_rng(seed).random((len(labels), *patterns.shape[1:]), np.float32)
     return 0.05 + 0.85 * patterns[labels] + 0.05 * noise, labels
+
+
+def batches() -> list[Images]:
+    """Grey and colour batches of several images, of one and of none."""
+    return [images(2, colour=colour)[0][:count] for colour in (False, True) for count in (6, 1, 0)]
 
 
 def vectors(each: int, seed: int = 0) -> tuple[Floats, Ints]:

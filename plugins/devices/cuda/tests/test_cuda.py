@@ -44,7 +44,7 @@ class TestSimulated:
     @pytest.mark.parametrize(("threads", "gram_atoms", "tolerance"), [(2, 100, 0), (19, 5, 0.5)])
     def test_codes_are_the_cpus(self, rng, monkeypatch, name, threads, gram_atoms, tolerance):
         monkeypatch.setattr("faceplug_cuda.launch._THREADS", threads)
-        monkeypatch.setattr("faceplug.dictionary.MAX_GRAM_ATOMS", gram_atoms)
+        monkeypatch.setattr("faceplug.maths.dictionary.MAX_GRAM_ATOMS", gram_atoms)
         dictionary, signals = Dictionary(rng.normal(size=(41, 8))), 50 * rng.normal(size=(5, 8))
         coder = create("coder", name, sparsity=4, tolerance=tolerance)
         with faceplug.device("cuda"):

@@ -48,5 +48,7 @@ def test_crops_stay_whole_whether_the_cascade_fires_or_not(drawn):
 @pytest.mark.parametrize(("name", "whole"), [("orl", True), ("yale", False)])
 def test_real_images_are_framed_in_one_way(data, name, whole):
     images = [faceplug.read_image(sample.image) for sample in faceplug.open_dataset(data / name)[1].samples[::3]]
-    same = np.mean([(CROP.box(image) == (0, 0, *image.size)) == whole for image in images])
+    same = np.mean(
+        [[face.origin for face in CROP.find(image)[:1]] == ["whole" if whole else "detected"] for image in images]
+    )
     assert same >= (1 if whole else 0.94)

@@ -22,8 +22,10 @@ class DualTemplateSrc(faceplug.CodingClassifier):
         ),
     )
 
-    coder: faceplug.Coder = rule_coder(use("lasso", penalty=0.01, positive=True), Trait.ERROR_TERM)
-    learner: faceplug.Learner = rule_learner(use("samples"))
+    coder: faceplug.Coder = rule_coder(
+        use("lasso", install="./plugins/coders/lasso", penalty=0.01, positive=True), Trait.ERROR_TERM
+    )
+    learner: faceplug.Learner = rule_learner(use("samples", install="./plugins/learners/samples"))
 
     def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
         # Non-negative weights on I and -I are one signed error, at the same cost as a coefficient.
@@ -42,7 +44,7 @@ def faceplug_methods() -> list[faceplug.Method]:
         faceplug.Method(
             name="dt-src",
             description="Dual-template SRC of downsampled pixels, proposed for expressions.",
-            feature=use("pixels"),
+            feature=use("pixels", install="./plugins/features/pixels"),
             classifier=use("dt-src"),
             citations=DualTemplateSrc.citations,
         )

@@ -22,7 +22,7 @@ def faceplug_methods() -> list[Method]:
         return Method(
             name=rule.name,
             description=description,
-            feature=use("pixels"),
+            feature=use("pixels", install="./plugins/features/pixels"),
             classifier=classifier,
             citations=rule.citations,
         )
@@ -41,7 +41,7 @@ def faceplug_methods() -> list[Method]:
         Method(
             name="gsrc",
             description="SRC of Gabor magnitudes.",
-            feature=use("gabor"),
+            feature=use("gabor", install="./plugins/features/gabor"),
             classifier=use("src", install=_HERE),
             citations=[
                 Citation(
@@ -55,7 +55,9 @@ def faceplug_methods() -> list[Method]:
         Method(
             name="gsr",
             description="Group sparse representation: SRC in which whole classes take part or not.",
-            feature=use("pixels"),
-            classifier=use("src", install=_HERE, coder=use("group-lasso", penalty=5e-3)),
+            feature=use("pixels", install="./plugins/features/pixels"),
+            classifier=use(
+                "src", install=_HERE, coder=use("group-lasso", install="./plugins/coders/group-lasso", penalty=5e-3)
+            ),
         ),
     ]

@@ -8,7 +8,7 @@ import faceplug
 from faceplug import Citation, Codes, Dictionary, Floats, Trait, option, rule_coder, rule_learner, use
 from faceplug.maths import class_residuals, class_sums, row_norms
 
-_LASSO = use("lasso", penalty=5e-4, spare={"sparsity": 30})
+_LASSO = use("lasso", install="./plugins/coders/lasso", penalty=5e-4, spare={"sparsity": 30})
 
 
 @attrs.frozen
@@ -26,7 +26,7 @@ class Src(faceplug.CodingClassifier):
     )
 
     coder: faceplug.Coder = rule_coder(_LASSO)
-    learner: faceplug.Learner = rule_learner(use("samples"))
+    learner: faceplug.Learner = rule_learner(use("samples", install="./plugins/learners/samples"))
 
     def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
         codes = self.coder.encode(signals, dictionary)
@@ -105,7 +105,9 @@ class Crc(Src):
         ),
     )
 
-    coder: faceplug.Coder = rule_coder(use("ridge", penalty=1e-3, spare={"sparsity": 30}))
+    coder: faceplug.Coder = rule_coder(
+        use("ridge", install="./plugins/coders/ridge", penalty=1e-3, spare={"sparsity": 30})
+    )
 
     def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
         scores, codes = super().judge(signals, dictionary)

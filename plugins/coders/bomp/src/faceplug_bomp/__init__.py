@@ -24,7 +24,7 @@ def faceplug_methods() -> list[faceplug.Method]:
         faceplug.Method(
             name=rule.name,
             description=f"Downsampled pixels, coded by {words}; the least class residual wins.",
-            feature=use("pixels"),
+            feature=use("pixels", install="./plugins/features/pixels"),
             classifier=use(rule.name),
             citations=rule.citations,
         )

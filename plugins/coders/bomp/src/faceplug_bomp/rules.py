@@ -16,7 +16,7 @@ class BompRule(faceplug.CodingClassifier):
     citations = Bomp.citations
 
     coder: faceplug.Coder = rule_coder(use("bomp"), open=False)
-    learner: faceplug.Learner = rule_learner(use("samples"))
+    learner: faceplug.Learner = rule_learner(use("samples", install="./plugins/learners/samples"))
 
     def judge(self, signals: Floats, dictionary: Dictionary) -> tuple[Floats, Codes]:
         codes = self.coder.encode(signals, dictionary)

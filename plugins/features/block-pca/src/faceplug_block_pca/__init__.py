@@ -21,7 +21,7 @@ def faceplug_methods() -> list[faceplug.Method]:
             name=feature.name,
             description=f"The feature {feature.name}, matched by the sum of the blocks' distances.",
             feature=use(feature.name, install="./plugins/features/block-pca"),
-            classifier=use("nearest", metric="block-l2"),
+            classifier=use("nearest", install="./plugins/classifiers/nearest", metric="block-l2"),
             citations=feature.citations,
         )
         for feature in _FEATURES

@@ -63,7 +63,11 @@ def faceplug_methods() -> list[faceplug.Method]:
             name="color-lc-ksvd",
             description="Colour pixels at 40x30, a dictionary by LC-KSVD2, and its linear classifier.",
             feature=use("color"),
-            classifier=use("linear", learner=use("lc-ksvd2", install="./plugins/learners/lc-ksvd")),
+            classifier=use(
+                "linear",
+                install="./plugins/classifiers/linear",
+                learner=use("lc-ksvd2", install="./plugins/learners/lc-ksvd"),
+            ),
             citations=Color.citations,
         )
     ]

@@ -20,7 +20,7 @@ def faceplug_methods() -> list[faceplug.Method]:
             name="dct-sparse",
             description="Pooled sparse codes of DCT patches, matched by cohort-normalised distance.",
             feature=use("dct-bow"),
-            classifier=use("cohort"),
+            classifier=use("cohort", install="./plugins/classifiers/cohort"),
             citations=DctBow.citations,
             default=True,
         )

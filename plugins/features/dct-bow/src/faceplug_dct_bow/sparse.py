@@ -25,8 +25,14 @@ class DctBow(PatchFeature):
     )
 
     signs: Literal["absolute", "split"] = option("absolute", "Pool magnitudes, or positive and negative values apart.")
-    coder: faceplug.Coder = slot("coder", use("omp", sparsity=4, spare={"penalty": 1.0}), "Codes each patch.")
-    learner: faceplug.Learner = slot("learner", use("ksvd", n_atoms=1024, iterations=8), "Learns the patch dictionary.")
+    coder: faceplug.Coder = slot(
+        "coder", use("omp", install="./plugins/coders/omp", sparsity=4, spare={"penalty": 1.0}), "Codes each patch."
+    )
+    learner: faceplug.Learner = slot(
+        "learner",
+        use("ksvd", install="./plugins/learners/ksvd", n_atoms=1024, iterations=8),
+        "Learns the patch dictionary.",
+    )
 
     def fit(self, images: Images, labels: Ints, seed: int) -> State:
         patches = self.sample(images, faceplug.split_seed(seed, "patches"))

@@ -12,6 +12,7 @@ FACEPLUG_API = 1
 def _patch_codes(patch: int, regions: str) -> dict[str, Any]:
     return use(
         "dct-bow",
+        install="./plugins/features/dct-bow",
         size=None,
         patch=patch,
         step=1,

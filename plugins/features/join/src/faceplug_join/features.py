@@ -17,7 +17,9 @@ class Branch(faceplug.Feature):
     name = "branch"
 
     preprocess: tuple[faceplug.Preprocessor, ...] = slot("preprocessor", None, "Applied in order.", many=True)
-    feature: faceplug.Feature = slot("feature", use("pixels"), "Describes the preprocessed images.")
+    feature: faceplug.Feature = slot(
+        "feature", use("pixels", install="./plugins/features/pixels"), "Describes the preprocessed images."
+    )
 
     @property
     def colour(self) -> bool:

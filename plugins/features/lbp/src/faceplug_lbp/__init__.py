@@ -103,7 +103,7 @@ def faceplug_methods() -> list[faceplug.Method]:
             name="lbph",
             description="Histograms of local binary patterns, matched by chi-square distance.",
             feature=use("lbp"),
-            classifier=use("nearest", metric="chi-square"),
+            classifier=use("nearest", install="./plugins/classifiers/nearest", metric="chi-square"),
             citations=Lbp.citations,
         )
     ]

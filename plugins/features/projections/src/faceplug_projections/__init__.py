@@ -114,7 +114,7 @@ def faceplug_methods() -> list[Method]:
             name=feature.name,
             description=f"The nearest reference among {feature.name.capitalize()}.",
             feature=use(feature.name, install="./plugins/features/projections"),
-            classifier=use("nearest"),
+            classifier=use("nearest", install="./plugins/classifiers/nearest"),
             citations=feature.citations,
         )
         for feature in (Eigenfaces, Fisherfaces)

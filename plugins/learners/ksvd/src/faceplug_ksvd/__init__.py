@@ -24,7 +24,9 @@ class Alternation(faceplug.Learner):
 
     n_atoms: int = option(256, "The size of the dictionary.", ge(1))
     iterations: int = option(10, "Rounds of coding and updating.", ge(0))
-    coder: faceplug.Coder = slot("coder", use("omp"), "Codes the signals in each round.", follows_owner=True)
+    coder: faceplug.Coder = slot(
+        "coder", use("omp", install="./plugins/coders/omp"), "Codes the signals in each round.", follows_owner=True
+    )
 
     def train(self, lesson: Lesson) -> Dictionary:
         signals = lesson.signals

@@ -19,8 +19,12 @@ def faceplug_methods() -> list[faceplug.Method]:
         faceplug.Method(
             name=learner.name,
             description=f"Grey pixels at 40x30, a dictionary by {words}, and its linear classifier.",
-            feature=use("pixels", size="40x30"),
-            classifier=use("linear", learner=use(learner.name, install="./plugins/learners/lc-ksvd")),
+            feature=use("pixels", install="./plugins/features/pixels", size="40x30"),
+            classifier=use(
+                "linear",
+                install="./plugins/classifiers/linear",
+                learner=use(learner.name, install="./plugins/learners/lc-ksvd"),
+            ),
             citations=learner.citations,
         )
         for learner, words in ((LcKsvd1, "LC-KSVD1"), (LcKsvd2, "LC-KSVD2"), (DKsvd, "D-KSVD"))

@@ -17,7 +17,9 @@ def size_option() -> Any:
 
 def driven(iterations: int, help: str) -> Any:
     """A slot for a learner that is handed its starting atoms."""
-    return slot("learner", use("ksvd", iterations=iterations), help, needs=[Trait.WARM_START])
+    return slot(
+        "learner", use("ksvd", install="./plugins/learners/ksvd", iterations=iterations), help, needs=[Trait.WARM_START]
+    )
 
 
 def learn_by_class(learner: faceplug.Learner, lesson: Lesson, n_atoms: int | None) -> Dictionary:
@@ -46,7 +48,9 @@ class Metaface(faceplug.Learner):
     gives = frozenset({Trait.LABELLED_ATOMS})
 
     n_atoms: int | None = size_option()
-    coder: faceplug.Coder = slot("coder", use("omp"), "Codes the signals while learning.", follows_owner=True)
+    coder: faceplug.Coder = slot(
+        "coder", use("omp", install="./plugins/coders/omp"), "Codes the signals while learning.", follows_owner=True
+    )
     learner: faceplug.Learner = driven(20, "Learns each class's atoms.")
 
     def train(self, lesson: Lesson) -> Dictionary:

@@ -35,7 +35,9 @@ class Stacked(faceplug.Learner):
     label_weight: float = option(
         0.1, "The label terms' weight, relative to the signals: (k alpha + beta) / mean |y|^2.", gt(0)
     )
-    coder: faceplug.Coder = slot("coder", use("omp", sparsity=30), "Codes the signals while learning.")
+    coder: faceplug.Coder = slot(
+        "coder", use("omp", install="./plugins/coders/omp", sparsity=30), "Codes the signals while learning."
+    )
     starter: faceplug.Learner = driven(20, "Learns the starting atoms.")
     learner: faceplug.Learner = driven(50, "Learns from the stack.")
 

@@ -29,7 +29,9 @@ class Online(faceplug.Learner):
     n_atoms: int = option(256, "The size of the dictionary.", ge(1))
     iterations: int = option(10, "Passes over the signals.", ge(0))
     batch_size: int = option(256, "The fewest signals in a batch; there are at least four for each atom.", ge(1))
-    coder: faceplug.Coder = slot("coder", use("lasso", penalty=0.1), "Codes each batch.", follows_owner=True)
+    coder: faceplug.Coder = slot(
+        "coder", use("lasso", install="./plugins/coders/lasso", penalty=0.1), "Codes each batch.", follows_owner=True
+    )
 
     def train(self, lesson: Lesson) -> Dictionary:
         from scipy.sparse import vstack

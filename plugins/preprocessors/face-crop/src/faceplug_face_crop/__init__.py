@@ -6,12 +6,13 @@ from attrs.validators import gt
 from PIL import Image
 
 import faceplug
-from faceplug import Box, option
+from faceplug import Box, face_flaw, option
 
 FACEPLUG_API = 1
 
-# A sure face has this many of the cascade's votes. With no such face, a large one may have fewer.
-_SURE, _LIKELY = 10, 3
+# A sure face has this many of the cascade's votes. With no such face, a large one may have fewer,
+# and one that also passes the check of quality fewer still.
+_SURE, _LIKELY, _WEAK = 10, 3, 2
 _LARGE, _HALF = 0.25, 0.5  # of the image's shorter side
 _FILLING = 0.41  # a face that covers this share of an image makes it a crop
 _LARGEST_CROP = 350  # pixels: up to this size, an upright image may be a crop in which the cascade sees nothing
@@ -40,7 +41,11 @@ class FaceCrop(faceplug.Cropper):
         faces = sorted((face for face in candidates if face.votes >= _SURE), key=lambda face: -face.side)
         if not faces and crop_shaped:
             # The cascade misses many crops, so a miss must frame an image as a hit does: whole.
-            return whole if self.is_picture(grey) else []
+            if any(face.votes >= _LIKELY and face.side > filling for face in candidates) or not face_flaw(grey):
+                return whole
+            # It is no crop. A weak candidate is a face if what it frames looks like one too.
+            boxes = (self._framed(face.x, face.y, face.side, image) for face in candidates if face.votes >= _WEAK)
+            return [box for box in boxes if not face_flaw(grey.crop(box))][:1]
         faces = faces or [
             face for face in candidates[:1] if face.votes >= _LIKELY and face.side >= _LARGE * min(image.size)
         ]

@@ -1,0 +1,1 @@
+"""Experiments as Python callers run them, with results that can write their own reports."""

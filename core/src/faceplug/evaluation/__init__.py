@@ -1,1 +1,0 @@
-"""Measuring a pipeline on a data set: protocols, runs and their results."""

@@ -1,0 +1,246 @@
+"""What one contender measured on one task."""
+
+import functools
+import statistics
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from faceplug.components.base import Component
+from faceplug.components.corruption import Corruption
+from faceplug.components.dataset import Dataset
+from faceplug.components.protocol import Protocol
+from faceplug.experiments.axes import Contender, Task
+from faceplug.experiments.loading import LoadedData
+from faceplug.experiments.trials import Trial
+from faceplug.maths import metrics
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.support.arrays import Floats, Ints
+from faceplug.support.errors import some
+
+FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
+_SPLITS_FOR_A_VARIANCE = 10
+_PHASES = {"fit seconds": ("tune", "fit feature", "fit classifier"), "test seconds": ("extract", "classify")}
+
+
+@attrs.frozen(eq=False)
+class Result:
+    """What one method measured on one data set: a cell of a table. `faceplug.evaluate` returns one.
+
+    Start from `accuracy` and `interval`. `cmc`, `roc`, `open_set` and `confusion` say more, `no_face` names the photos
+    in which no face was found, and `as_dict()` is what `faceplug run --json` prints.
+
+    Attributes:
+        contender: the table's row; its `title` names the method.
+        task: the table's column; its `title` names the data set.
+        trials: one for each split, with that split's scores.
+    """
+
+    contender: Contender
+    task: Task
+    reader: Dataset
+    protocol: Protocol
+    corruption: Corruption | None
+    data: LoadedData
+    seed: int
+    trials: Sequence[Trial]
+    reading: float = 0.0
+    """Seconds spent on reading the images."""
+
+    @property
+    def pipeline(self) -> Pipeline:
+        """The pipeline of the first split. Only tuning makes those of others differ."""
+        return self.contender.candidates[self.trials[0].chosen]
+
+    @property
+    def setting(self) -> list[Component]:
+        """The components that made the task: its reader, its protocol and any corruption."""
+        return [part for part in (self.reader, self.protocol, self.corruption) if part]
+
+    @functools.cached_property
+    def accuracies(self) -> list[float]:
+        """One for each split: each fold of each repeat."""
+        return [trial.accuracy for trial in self.trials]
+
+    @property
+    def accuracy(self) -> float:
+        """The mean over the splits, from 0 to 1. A probe without a face counts as a miss."""
+        return statistics.fmean(self.accuracies)
+
+    @property
+    def deviation(self) -> float | None:
+        """The standard deviation of the splits' accuracies, if there are several."""
+        return statistics.stdev(self.accuracies) if len(self.trials) > 1 else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The accuracy's 95% interval. A group counts once, however large it is and however often it is tested."""
+        sizes = np.bincount(self.data.groups[np.unique(self._known_probes)])
+        # Kish's effective count: the number of groups, or less where a few large ones decide the accuracy.
+        return metrics.wilson_interval(self.accuracy, float(sizes.sum() ** 2 / (sizes @ sizes)))
+
+    @functools.cached_property
+    def cmc(self) -> Floats:
+        """For k from 1, the share of probes whose class is among the best k."""
+        return metrics.cmc(self._scored)
+
+    @functools.cached_property
+    def roc(self) -> metrics.Curve:
+        """True against false accepts, when each probe claims each class in turn."""
+        return metrics.roc(self._scored)
+
+    @functools.cached_property
+    def open_set(self) -> metrics.Curve | None:
+        """Probes named rightly against strangers accepted. None if the protocol has no strangers."""
+        return metrics.open_set(self._scored)
+
+    @property
+    def confusion(self) -> Ints:
+        """True class x predicted class, summed over the splits. Strangers and probes without a face are left out."""
+        predicted = np.concatenate([trial.predicted[trial.truth >= 0] for trial in self.trials])
+        truth, found = self.data.labels[self._known_probes], predicted >= 0
+        return metrics.confusion(truth[found], predicted[found], len(self.data.classes))
+
+    @property
+    def measures(self) -> dict[str, Floats]:
+        """What else the rule measured, such as SCI: a value for each probe with a face, in each split."""
+        found = [trial.decision.measures for trial in self.trials]
+        scored = np.concatenate([trial.predicted >= 0 for trial in self.trials])
+        names = [name for name in found[0] if scored.any() and all(name in one for one in found)]
+        return {name: np.concatenate([one[name] for one in found])[scored] for name in names}
+
+    @property
+    def no_face(self) -> list[str]:
+        """The images in which the cropper found no face. They were left out of training, and are misses as probes."""
+        return self._images_of_origin(None)
+
+    @property
+    def taken_whole(self) -> list[str]:
+        """The images that the cropper took for crops already, and left whole."""
+        return self._images_of_origin("whole") if self.pipeline.croppers else []
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """By stage, summed over the splits."""
+        stages = dict.fromkeys(stage for trial in self.trials for stage in trial.seconds)
+        return {"read": self.reading} | {
+            stage: sum(trial.seconds.get(stage, 0) for trial in self.trials) for stage in stages
+        }
+
+    def split_seconds(self, *stages: str) -> float:
+        """What these stages take for one split: the median, since the first may also load or compile kernels."""
+        return statistics.median(sum(trial.seconds.get(stage, 0) for stage in stages) for trial in self.trials)
+
+    def figure(self, measure: str) -> float:
+        """One number by name: `accuracy` in percent, `fit seconds`, `test seconds`, or the mean of a rule's measure."""
+        if measure == "accuracy":
+            return 100 * self.accuracy
+        return self.split_seconds(*_PHASES[measure]) if measure in _PHASES else float(self.measures[measure].mean())
+
+    @property
+    def duplicates(self) -> int:
+        """How many test images had the very pixels of a training image, in any split."""
+        prints, leaked = self.data.fingerprints, set()
+        for trial in self.trials:
+            trained = {prints[at] for at in trial.split.train}
+            leaked |= {at for at in trial.split.test if prints[at] in trained}
+        return len(leaked)
+
+    def p_value(self, other: "Result") -> float:
+        """How likely so large a difference in accuracy is by chance, for two results on the same splits.
+
+        Enough different splits get the corrected t-test. Otherwise the sign test counts each group once,
+        however often it was tested.
+        """
+        splits, gaps = [trial.split for trial in self.trials], np.subtract(self.accuracies, other.accuracies)
+        if np.ptp(gaps) > 1e-12 and len({split.test.tobytes() for split in splits}) >= _SPLITS_FOR_A_VARIANCE:
+            return metrics.corrected_t_test(
+                gaps, statistics.fmean(len(split.test) / len(split.train) for split in splits)
+            )
+        leads = np.concatenate(
+            [mine.hits - theirs.hits for mine, theirs in zip(self.trials, other.trials, strict=True)]
+        )
+        return metrics.sign_test(np.bincount(self.data.groups[self._known_probes], leads).astype(float))
+
+    def notes(self) -> list[str]:
+        """What a reader of the figures should know."""
+        return [*self.data_notes(), *self.cropper_notes()]
+
+    def cropper_notes(self) -> list[str]:
+        notes, total = [], len(self.data.samples)
+        if missed := self.no_face:
+            notes.append(
+                f"no face was found in {len(missed)} of {total} images ({some(missed, 3)}); "
+                "they are left out of training, and count as misses when tested"
+            )
+        if whole := self.taken_whole:
+            notes.append(f"{len(whole)} of {total} images look like crops already, and were taken whole")
+        return notes
+
+    def data_notes(self) -> list[str]:
+        faces = self.data.faces
+        counts = {
+            "files and empty folders passed over, as they are not samples": faces.passed_over,
+            f"images left out, as they have no {self.data.label}": self.data.unlabelled,
+            "test images with the same pixels as a training image": self.duplicates,
+        }
+        return [
+            *(f"{what}: {count}" for what, count in counts.items() if count),
+            *(f"skipped {item.file}: {item.reason}" for item in faces.skipped),
+        ]
+
+    def as_dict(self, each_probe: bool = True) -> dict[str, Any]:
+        """What `faceplug run --json` prints. The sizes are those of the first split."""
+        faces, first = self.data.faces, self.trials[0]
+        return {
+            "accuracy": self.accuracy,
+            "accuracies": self.accuracies,
+            "deviation": self.deviation,
+            "interval": self.interval,
+            "cmc": self.cmc[:20].tolist(),
+            "eer": self.roc.equal_error,
+            "tar_at_far": _at_rates(self.roc),
+            "open_set_at_far": self.open_set and _at_rates(self.open_set),
+            "measures": {
+                name: {"mean": float(values.mean())} | ({"probes": values.tolist()} if each_probe else {})
+                for name, values in self.measures.items()
+            },
+            "n_images": len(faces.samples),
+            "n_train": len(first.split.train),
+            "n_test": len(first.split.test),
+            "n_classes": len(first.enrolled),
+            "dataset": self.reader.name,
+            "synthetic": faces.synthetic,
+            "label": self.data.label,
+            "protocol": self.task.protocol,
+            "corrupt": self.task.corrupt,
+            "seed": self.seed,
+            "pipeline": self.pipeline.spec,
+            "tuned": [trial.chosen for trial in self.trials if trial.chosen],
+            "seconds": self.seconds,
+            "skipped": [attrs.asdict(item) for item in faces.skipped],
+            "no_face": len(self.no_face),
+            "no_face_files": self.no_face,
+            "taken_whole": len(self.taken_whole),
+            "passed_over": faces.passed_over,
+            "unlabelled": self.data.unlabelled,
+            "duplicates": self.duplicates,
+        }
+
+    def _images_of_origin(self, origin: str | None) -> list[str]:
+        origins = self.data.origins[self.pipeline.framing]
+        return [sample.name for sample, own in zip(self.data.samples, origins, strict=True) if own == origin]
+
+    @property
+    def _scored(self) -> list[metrics.Scored]:
+        return [(trial.decision.scores, trial.truth) for trial in self.trials]
+
+    @property
+    def _known_probes(self) -> Ints:
+        return np.concatenate([trial.split.test[trial.truth >= 0] for trial in self.trials])
+
+
+def _at_rates(curve: metrics.Curve) -> dict[str, float]:
+    return {str(rate): curve.true_at(rate) for rate in FALSE_ACCEPT_RATES}

@@ -1,0 +1,1 @@
+"""Composing a pipeline, and fitting it to get a model."""

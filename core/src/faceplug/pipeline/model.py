@@ -1,0 +1,131 @@
+"""The fitted model, which an experiment, a `Recognizer` and a gallery all hold.
+
+It has two halves: an `Extractor` turns frames into vectors, and the rule scores vectors. Samples that are vectors
+already join at `Model.fit_rule` and `Model.decide_vectors`.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import attrs
+import numpy as np
+
+from faceplug.components.classifier import Decision, References
+from faceplug.data.frames import Frames, has_face, is_grey, present, typical_size
+from faceplug.data.geometry import Size
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.support.arrays import Floats, Ints, State
+from faceplug.support.errors import FaceplugError
+from faceplug.support.progress import stage, track
+from faceplug.support.seeds import split_seed
+
+_PROBES_AT_ONCE = 2048  # bounds the memory for vectors and distances
+
+
+@attrs.frozen(eq=False)
+class Extractor:
+    """A pipeline's preprocessors and its fitted feature."""
+
+    pipeline: Pipeline
+    size: Size
+    state: State
+
+    @classmethod
+    def fit(
+        cls, pipeline: Pipeline, frames: Frames, labels: Ints, seed: int, references: Ints | None = None
+    ) -> tuple["Extractor", References]:
+        """The extractor, and the training faces as its vectors. Photos without a face are left out.
+
+        `references` are positions in `frames`. If given, only those are matched against, and only the others fit
+        the feature.
+        """
+        feature, found, faces = pipeline.feature, has_face(frames), present(frames)
+        labels = labels[found]
+        if len(set(labels.tolist())) < 2:
+            raise FaceplugError(
+                f"Recognition needs faces of at least 2 classes, but a face was found in only {len(faces)} of the "
+                f"{len(frames)} training images. If the images are crops already, leave the cropper out."
+            )
+        if feature.colour and all(map(is_grey, faces)):
+            raise FaceplugError(f"The feature {feature.name} needs colour, but every training image is grey.")
+        matched: slice | np.ndarray = slice(None)
+        background = matched
+        if references is not None:
+            matched = np.isin(np.flatnonzero(found), references)
+            background = ~matched
+        size = feature.size or typical_size(faces)
+        images = pipeline.prepare(faces, size)
+        with stage("fit feature"):
+            numbers = np.unique(labels[background], return_inverse=True)[1]
+            state = feature.fit(images[background], numbers, split_seed(seed, "feature"))
+        with stage("extract"):
+            vectors = feature.transform(state, images)
+        known = References(vectors[matched], labels[matched], feature.parts(state), vectors[background])
+        return cls(pipeline, size, state), known
+
+    def batches(self, frames: Frames) -> Iterator[Floats]:
+        """The faces' vectors, a bounded number at a time. There is always one batch, if only an empty one."""
+        faces = present(frames)
+        starts = range(0, max(len(faces), 1), _PROBES_AT_ONCE)
+        for start in track(starts, "Probes", len(starts)):
+            images = self.pipeline.prepare(faces[start : start + _PROBES_AT_ONCE], self.size)
+            with stage("extract"):
+                vectors = self.pipeline.feature.transform(self.state, images)
+            yield vectors
+
+
+@attrs.frozen(eq=False)
+class Model:
+    """A fitted pipeline. It gives each face a score for each class."""
+
+    extractor: Extractor
+    rule_state: State
+    trained: np.ndarray
+    """For each class, whether the rule was given a face of it."""
+
+    @classmethod
+    def fit(cls, pipeline: Pipeline, frames: Frames, labels: Ints, seed: int) -> "Model":
+        """Fit on frames and their class numbers."""
+        extractor, known = Extractor.fit(pipeline, frames, labels, seed)
+        return cls.fit_rule(extractor, known, int(labels.max()) + 1, seed)
+
+    @classmethod
+    def fit_rule(cls, extractor: Extractor, known: References, n_classes: int, seed: int) -> "Model":
+        """Fit the second half on vectors. Some of the classes may have none."""
+        classes, numbers = np.unique(known.labels, return_inverse=True)
+        with stage("fit classifier"):
+            state = extractor.pipeline.classifier.fit(
+                attrs.evolve(known, labels=numbers), split_seed(seed, "classifier")
+            )
+        return cls(extractor, state, np.isin(np.arange(n_classes), classes))
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.extractor.pipeline
+
+    def decide(self, frames: Frames) -> Decision:
+        """Scores, photos x classes. They are minus infinity for a photo without a face, and for a class without one."""
+        return self.decide_vectors(self.extractor.batches(frames), has_face(frames))
+
+    def decide_vectors(self, batches: Iterable[Floats], found: np.ndarray) -> Decision:
+        """As `decide`. The batches hold a vector for each photo in which a face was `found`."""
+        rule, decisions = self.pipeline.classifier, []
+        for vectors in batches:
+            with stage("classify"):
+                decisions.append(rule.decide(self.rule_state, vectors))
+        scores = np.concatenate([decision.scores for decision in decisions])
+        if not np.isfinite(scores).all():
+            raise FaceplugError(f"The classifier {rule.name} gave NaN or infinite scores.")
+        measures = {name: np.concatenate([one.measures[name] for one in decisions]) for name in decisions[0].measures}
+        return Decision(
+            _spread(_spread(scores.T, self.trained, -np.inf).T, found, -np.inf),
+            {name: _spread(values, found, np.nan) for name, values in measures.items()},
+        )
+
+
+def _spread(rows: Floats, places: np.ndarray, filler: float) -> Floats:
+    """The rows at the places that are true, and `filler` at the others."""
+    if places.all():
+        return rows
+    spread = np.full((len(places), *rows.shape[1:]), filler, np.result_type(rows, np.float32))
+    spread[places] = rows
+    return spread

@@ -1,1 +1,0 @@
-"""How plugins are found, registered and put together."""

@@ -1,0 +1,1 @@
+"""From names to components: the hooks, the installed entries, and the builder that fills slots."""

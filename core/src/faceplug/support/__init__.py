@@ -1,0 +1,1 @@
+"""What every layer needs: errors, seeds, progress, safe writes and the border for arrays."""

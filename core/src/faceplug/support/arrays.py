@@ -1,0 +1,65 @@
+"""Array types, and the border at which a caller's arrays become faceplug's."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from faceplug.support.errors import FaceplugError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+else:
+    csr_array = Any  # listing plugins must not import scipy
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+"""A numpy array of floats, as a rule float32."""
+Ints: TypeAlias = NDArray[np.integer[Any]]
+"""A numpy array of whole numbers."""
+Images: TypeAlias = Floats
+"""Float32, count x height x width, with a last axis of 3 for colour. 0 is black and 1 is white."""
+Codes: TypeAlias = csr_array
+"""A `scipy.sparse.csr_array`, signals x atoms."""
+State: TypeAlias = dict[str, Any]
+"""What fitting returns: arrays, `Dictionary` objects and plain values, in dicts and lists."""
+
+
+def as_matrix(values: ArrayLike, what: str) -> Floats:
+    """`values` as a finite, C-ordered, read-only float32 matrix, copied only if need be."""
+    try:
+        given = np.asarray(values)
+    except ValueError as error:
+        raise FaceplugError(f"The {what} must be rows of one length.") from error
+    if given.dtype.kind not in "biuf":
+        raise FaceplugError(f"The {what} must be real numbers, not {given.dtype}.")
+    if given.ndim != 2 or given.shape[1] == 0:
+        raise FaceplugError(f"The {what} must be a 2-D array, one to a row; got the shape {given.shape}.")
+    with np.errstate(over="ignore"):
+        matrix = np.ascontiguousarray(given, dtype=np.float32).view()
+    if not np.isfinite(matrix).all():
+        row = np.flatnonzero(~np.isfinite(matrix).all(axis=1))[0]
+        fault = "NaN" if np.isnan(matrix[row]).any() else "infinity (or a value too large for float32)"
+        raise FaceplugError(f"The {what} hold {fault} in row {row}.")
+    matrix.flags.writeable = False
+    return matrix
+
+
+def as_labels(values: ArrayLike, count: int, what: str) -> Ints:
+    """`values` as `count` class numbers."""
+    labels = np.array(values)
+    if labels.shape != (count,):
+        raise FaceplugError(f"There are {count} {what}, but their labels have the shape {labels.shape}.")
+    if count and (labels.dtype.kind not in "iu" or labels.min() < 0):
+        raise FaceplugError(f"The labels of the {what} must be class numbers: whole, and 0 or more.")
+    return labels.astype(np.int64)
+
+
+def pack_codes(atoms: Ints, values: Floats, n_atoms: int) -> Codes:
+    """Codes from two signals x slots arrays: which atom, and how much. Zeros mark unused slots."""
+    from scipy.sparse import csr_array
+
+    count, slots = atoms.shape
+    starts = np.arange(count + 1, dtype=np.int32 if atoms.size < 2**31 else np.int64) * slots
+    codes = csr_array((values.ravel(), atoms.ravel(), starts), shape=(count, n_atoms))
+    codes.eliminate_zeros()
+    return codes

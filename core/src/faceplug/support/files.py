@@ -1,0 +1,36 @@
+"""Writing a file so that a kill or a full disk leaves the old one whole."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from faceplug.support.errors import FaceplugError
+
+
+@contextmanager
+def replacing(path: Path, private: bool = False, scratch: Path | None = None) -> Iterator[BinaryIO]:
+    """A stream to a scratch file beside `path`, which takes its place once it is all on the disk.
+
+    A `private` file can be read by its owner alone.
+    """
+    scratch, mode = scratch or path.with_name(f".{uuid.uuid4().hex}.tmp"), 0o600 if private else 0o666
+    try:
+        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes | str, private: bool = False) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, private) as stream:
+            stream.write(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise FaceplugError(f"{path} cannot be written: {error.strerror}.") from error
