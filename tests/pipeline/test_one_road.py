@@ -72,7 +72,7 @@ def three_answers(paths, method, cropper, trained):
 
 
 @pytest.mark.filterwarnings("ignore:No face")
-@pytest.mark.parametrize("method", ["eigenfaces", "lbph", "src"])
+@pytest.mark.parametrize("method", ["eigenfaces", "lbph", "src", "dct-sparse", "lc-ksvd2"])
 def test_run_recognizer_and_gallery_give_the_same_best_person(photos, method):
     blacken(photos[0, 0], photos[1, 4])
     run, recognizer, gallery = three_answers(photos, method, "bright", trained=2)

@@ -2,8 +2,10 @@
 
 import enum
 import inspect
+import os
 from abc import ABC
 from collections.abc import Sequence, Set
+from pathlib import Path
 from typing import ClassVar
 
 import attrs
@@ -46,3 +48,19 @@ class Component(ABC):
     @classmethod
     def summary(cls) -> str:
         return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+
+    def files(self) -> list[Path]:
+        """The files that its results depend on. Caches and galleries notice when their content changes.
+
+        By default these are the files that its options name. A component with a model file gives that, and fetches
+        it if need be.
+        """
+        values = attrs.asdict(self, recurse=False).values()
+        listed = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
+        named = [Path(os.path.expanduser(item)) for item in listed if isinstance(item, str | Path)]  # noqa: PTH111
+        folders = [
+            item.expanduser() for item in listed if isinstance(item, Path)
+        ]  # text such as "lab" may match by chance
+        return list(
+            filter(os.path.isfile, [*named, *(file for folder in folders for file in sorted(folder.rglob("*")))])
+        )

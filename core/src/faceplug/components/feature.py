@@ -40,6 +40,11 @@ class Feature(Component):
         """
         return type(self).fit is not Feature.fit
 
+    @property
+    def pair_threshold(self) -> float | None:
+        """The cosine above which two vectors show one person, if that is known without any training."""
+        return None
+
     def adapt(self, images: Images) -> Images:
         """Images at this feature's size and in its colour mode, for a feature that holds it in a slot."""
         if images.ndim == 4 and not self.colour:

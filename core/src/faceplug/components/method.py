@@ -28,6 +28,8 @@ class Method:
     """Whether it supplies the parts that a run without a method leaves out."""
     gallery_default: bool = False
     """Whether a new gallery uses it, unless told otherwise."""
+    priority: int = 0
+    """Among such methods, a gallery takes the highest whose model files can be had."""
 
     def summary(self) -> str:
         return self.description

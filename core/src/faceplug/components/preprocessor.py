@@ -36,6 +36,12 @@ class Cropper(Preprocessor):
 
     default: ClassVar[bool] = False
     """Whether a new gallery finds faces with it, unless the method has a cropper of its own."""
+    priority: ClassVar[int] = 0
+    """Among defaults, a gallery takes the highest whose model files can be had."""
+    aligns: ClassVar[bool] = False
+    """Whether it frames a face by its landmarks, so that it makes no difference how the face was cropped before."""
+    detail: ClassVar[int] = 0
+    """A large JPEG is decoded with at least this many pixels a side, so that small faces stay sharp."""
 
     @abstractmethod
     def locate(self, image: Image.Image) -> list[Box]:
@@ -47,6 +53,10 @@ class Cropper(Preprocessor):
     def find(self, image: Image.Image) -> list[Face]:
         """The faces that `locate` finds, cut out."""
         return [Face.cut(image, box) for box in self.locate(image)]
+
+    def from_crop(self, image: Image.Image) -> Face:
+        """The face in an image that is known to be a crop of one. Unless the cropper aligns, that is all of it."""
+        return Face.cut(image, Box(0, 0, *image.size))
 
     def apply(self, images: Images) -> Images:
         """Each image's subject, stretched to that image's size. An image without a face is an error."""

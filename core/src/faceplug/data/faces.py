@@ -1,7 +1,7 @@
 """The one road from a source to its faces, which experiments, `Recognizer` and galleries all take."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import ClassVar, Literal, Protocol
 
 import attrs
 import numpy as np
@@ -39,6 +39,8 @@ class Face:
 
 class Finder(Protocol):
     """What this layer needs of a `faceplug.Cropper`."""
+
+    detail: ClassVar[int]
 
     def find(self, image: Image.Image) -> list[Face]: ...
 

@@ -30,7 +30,7 @@ class Framing:
     def detail(self) -> int:
         """The side length at which to decode a photo: more would add nothing to its frame."""
         enough = max(MAX_OWN_SIDE // 2, 4 * max(self.size)) if self.size else MAX_OWN_SIDE
-        return 3 * enough if self.croppers else enough
+        return max(3 * enough, self.croppers[0].detail) if self.croppers else enough
 
     def subject(self, photo: DecodedPhoto) -> Floats | None:
         """The frame of the face that the photo is of, or None if it shows none."""

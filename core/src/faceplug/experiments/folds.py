@@ -10,7 +10,7 @@ from faceplug.data.samples import FaceSet
 from faceplug.registry.builder import create, create_from_text
 from faceplug.registry.entries import installed
 from faceplug.support.errors import FaceplugError, unknown
-from faceplug.support.seeds import split_seed
+from faceplug.support.seeds import fit_seed, split_seed
 
 DEFAULT_PROTOCOL = "random:0.5"
 GIVEN = "given"
@@ -42,7 +42,7 @@ def make_folds(protocol: Protocol, table: SampleTable, repeats: int, seed: int, 
     for repeat in range(repeats):
         for at, split in enumerate(_splits(protocol, table, split_seed(seed, "split", repeat))):
             inner = _inner_splits(protocol, table, split, split_seed(seed, "tune", repeat, at)) if tuning else []
-            folds.append(Fold(split, split_seed(seed, "fit", repeat, at), inner))
+            folds.append(Fold(split, fit_seed(seed, repeat, at), inner))
     return folds
 
 

@@ -14,6 +14,7 @@ from faceplug.pipeline.pipeline import Pipeline
 from faceplug.registry.builder import Builder, create, nest
 from faceplug.registry.entries import installed
 from faceplug.support.errors import FaceplugError
+from faceplug.support.seeds import fit_seed
 
 
 def choose(method: str | None, settings: Mapping[str, Any], cropped: bool = False) -> Contents:
@@ -24,7 +25,7 @@ def choose(method: str | None, settings: Mapping[str, Any], cropped: bool = Fals
     pipeline = _with_finder(compose(method, preprocess=_with_finder(compose(method)).preprocess, settings=settings))
     if not pipeline.croppers and not cropped:
         raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
-    return Contents(method, describe(pipeline))
+    return Contents(method, describe(pipeline), fit_seed(0))
 
 
 def amend(contents: Contents, method: str | None, settings: Mapping[str, Any], path: Path) -> Contents:

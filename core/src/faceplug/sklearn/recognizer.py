@@ -19,6 +19,7 @@ from faceplug.pipeline.compose import compose
 from faceplug.pipeline.model import Model
 from faceplug.support.arrays import Floats
 from faceplug.support.errors import FaceplugError, UnreadableImageError, some
+from faceplug.support.seeds import fit_seed
 
 
 class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -83,7 +84,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
             if len(classes) < 2:
                 raise FaceplugError(f"Recognition needs at least 2 classes, but the labels hold {classes.tolist()}.")
-            self.model_ = Model.fit(pipeline, frames, numbers, self.seed)
+            self.model_ = Model.fit(pipeline, frames, numbers, fit_seed(self.seed))
         self.classes_ = classes
         return self
 
