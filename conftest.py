@@ -22,9 +22,25 @@ def data():
     return Path(folder).resolve()
 
 
-@pytest.fixture(autouse=True)
-def private_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+MODELS = os.environ.get("FACEPLUG_MODELS")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def a_machine_without_models(tmp_path_factory):
+    """No test reaches the hub or the user's cache. One that needs model files asks for `models`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.delenv("FACEPLUG_MODELS", raising=False)
+        yield
+
+
+@pytest.fixture
+def models(monkeypatch):
+    if not MODELS:
+        pytest.skip("needs model files: set FACEPLUG_MODELS to their folder")
+    monkeypatch.setenv("FACEPLUG_MODELS", MODELS)
+    return Path(MODELS).resolve()
 
 
 @pytest.fixture

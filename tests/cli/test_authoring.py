@@ -2,6 +2,8 @@
 
 import errno
 import os
+import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,7 @@ import pytest
 
 import faceplug
 from faceplug.registry.entries import Entry, installed
+from faceplug.registry.loose import LooseFile
 from faceplug.scaffold import FLAGS, Package
 
 pytestmark = pytest.mark.usefixtures("workshop")
@@ -189,3 +192,15 @@ def test_the_shell_completes_names(typed, offered):
     }
     done = subprocess.run([sys.executable, "-m", "faceplug"], env=os.environ | request, capture_output=True, text=True)
     assert set(done.stdout.split()) == offered
+
+
+def test_a_loose_files_helpers_travel_to_a_machine_that_lacks_them(workshop):
+    (workshop / "mine.py").write_text("from travelling.values import ANSWER\n")
+    (workshop / "travelling").mkdir()
+    (workshop / "travelling/values.py").write_text("ANSWER = 42\n")
+    packed = pickle.dumps(LooseFile.read(workshop / "mine.py"))
+    shutil.rmtree(workshop / "travelling")
+    script = (
+        "import pickle, sys; file = pickle.load(sys.stdin.buffer); file.run(); print(sys.modules[file.module].ANSWER)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], input=packed).strip() == b"42"

@@ -1,8 +1,10 @@
 """The border at which arrays reach coders and learners."""
 
+import attrs
 import numpy as np
 import pytest
 
+import faceplug
 from faceplug import Dictionary, FaceplugError, create
 
 
@@ -54,3 +56,14 @@ def test_bad_dictionaries_and_lessons_are_named():
     ]:
         with pytest.raises(FaceplugError, match=message):
             attempt()
+
+
+def test_a_learner_starts_from_plain_rows(rng):
+    signals, ksvd = rng.normal(size=(100, 8)), create("learner", "ksvd", iterations=2)
+    expected = ksvd.learn(signals, start=Dictionary(signals[:10])).atoms
+    assert np.array_equal(ksvd.learn(signals, start=signals[:10]).atoms, expected)
+
+
+@pytest.mark.parametrize("size", ["12x10", (12, 10), faceplug.Size(12, 10)])
+def test_a_default_size_may_be_written_in_any_way(size):
+    assert attrs.make_class("Mine", {"size": faceplug.size_option(size)})().size.height == 12

@@ -1,9 +1,11 @@
 """Folders and archives as people really bring them, through the command."""
 
+import io
 import shutil
 import tarfile
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +144,47 @@ def test_a_large_or_damaged_archive_is_refused(folder, tmp_path, cli, monkeypatc
 def test_a_label_stays_text_in_the_terminal(write_images, cli):
     folder = write_images(["[red]<b>:smile:\x1b[2J/1.png", "b/1.png", "b/2.png", "b/3.png"])
     assert "[red]<b>:smile:\\x1b[2J has 1" in cli(RUN, folder).refusal
+
+
+def test_a_link_to_itself_is_named_and_the_rest_goes_on(folder, cli):
+    (folder / "s2" / "self").symlink_to("self")
+    result = cli(RUN, folder, "--json").json
+    assert (result["n_images"], [item["file"] for item in result["skipped"]]) == (12, ["s2/self"])
+
+
+def test_a_damaged_xz_archive_is_one_message(folder, tmp_path_factory, cli):
+    path = Path(shutil.make_archive(tmp_path_factory.mktemp("archive") / "faces", "xztar", folder))
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    assert "faces.tar.xz cannot be read" in cli(RUN, path).refusal
+
+
+def test_a_zip_in_an_old_code_page_has_a_note_and_an_option(drawn, tmp_path, cli):
+    class Nordic(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode("cp850"), 0
+
+    with zipfile.ZipFile(path := tmp_path / "old.zip", "w") as archive:
+        for name, images in zip(["Søren", "Bo"], drawn, strict=False):
+            for at in range(3):
+                images[at].save(stream := io.BytesIO(), "PNG")
+                archive.writestr(Nordic(f"{name}/{at}.png"), stream.getvalue())
+    assert "not marked as UTF-8, so S¢ren/0.png is a guess" in cli(RUN, path).out
+    faces = faceplug.open_dataset(path, {"encoding": "cp850"})[1]
+    assert ({sample.attributes["person"] for sample in faces.samples}, faces.notes) == ({"Søren", "Bo"}, [])
+    assert "cannot be read as nonsense" in cli(RUN, path, "--set", "dataset.encoding=nonsense").refusal
+
+
+@pytest.mark.parametrize("names", [("train", "test"), ("all/Training", "all/Testing")])
+def test_train_and_test_folders_are_the_datas_own_split(write_images, cli, names):
+    folder = write_images(
+        [
+            f"{side}/{person}/{at}.png"
+            for side, n in zip(names, (2, 3), strict=True)
+            for person in "abc"
+            for at in range(n)
+        ]
+    )
+    result = cli("run --feature pixels --classifier nearest --json --dataset", folder).json
+    assert (result["protocol"], result["n_classes"], result["n_train"], result["n_test"]) == ("given", 3, 6, 9)

@@ -64,3 +64,10 @@ def test_refusals(faces):
     ]:
         with pytest.raises(FaceplugError, match=message):
             model.fit(*arguments)
+
+
+@pytest.mark.parametrize("odd", [np.nan, 0.5, None, np.inf])
+@pytest.mark.parametrize("usual", [(0, 1), ("a", "b")])
+def test_missing_and_continuous_labels_are_refused(faces, odd, usual):
+    with pytest.raises(FaceplugError, match="names or whole numbers, but label 2"):
+        Recognizer("eigenfaces").fit(faces[0][:3], [*usual, odd])

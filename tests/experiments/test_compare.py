@@ -1,5 +1,9 @@
 """Planning and running grids."""
 
+import json
+import subprocess
+import sys
+
 import attrs
 import numpy as np
 import pytest
@@ -160,6 +164,58 @@ def test_the_cache_is_never_stale(tmp_path, write_images):
         assert (computed(), computed()) == (1, 0)
     finally:
         installed.cache_clear()
+
+
+HELPED = """
+import pathlib, attrs, faceplug
+
+@attrs.frozen
+class Mine(faceplug.Feature):
+    name = "mine"
+    rows: pathlib.Path = faceplug.option(pathlib.Path("rows.txt"), "A file that says which row to use.")
+    def transform(self, state, images):
+        from cache_helper import SHIFT
+        return images[:, int(self.rows.read_text()) + SHIFT]
+
+@faceplug.hookimpl
+def faceplug_features():
+    return [Mine]
+"""
+
+
+def test_the_cache_sees_a_plugins_helpers_and_the_files_that_its_options_name(workshop):
+    (workshop / "plugin").mkdir()
+    (workshop / "plugin/mine.py").write_text(HELPED)
+
+    def run(shift, row, *flags):
+        (workshop / "plugin/cache_helper.py").write_text(f"SHIFT = {shift}\n")
+        (workshop / "rows.txt").write_text(str(row))
+        words = "-m faceplug compare --plugin plugin/mine.py --feature mine --classifier nearest --cache kept --json"
+        command = [sys.executable, *words.split(), "--set", "dataset.people=3", "--repeats", "2", "--jobs", "2", *flags]
+        outcome = json.loads(subprocess.check_output(command))
+        return outcome["computed"], outcome["results"][0]["eer"]
+
+    (first, again, helper, file), fresh = (
+        (run(*state) for state in [(0, 1), (0, 1), (40, 1), (40, 9)]),
+        run(49, 0, "--no-cache"),
+    )
+    assert [first[0], again[0], helper[0], file[0], fresh[0]] == [2, 0, 2, 2, 2]
+    assert first[1] == again[1] != helper[1] != file[1] == fresh[1]
+
+
+def test_the_seconds_of_training_and_test_images_are_apart(monkeypatch):
+    clock, pixels = [0.0], installed().get("feature", "pixels")
+    transform = pixels.transform
+
+    def ticking(self, state, images):
+        clock[0] += len(images)
+        return transform(self, state, images)
+
+    monkeypatch.setattr(pixels, "transform", ticking)
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    (result,) = compare({"feature": "pixels", "classifier": "nearest", "protocol": "first:2"}).results()
+    assert (result.seconds["extract training"], result.seconds["extract"]) == (10, 50)
+    assert (result.figure("fit seconds"), result.figure("test seconds")) == (10, 50)
 
 
 def test_with_shuffled_labels_every_method_is_at_chance(rng, monkeypatch):

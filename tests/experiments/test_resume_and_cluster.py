@@ -14,6 +14,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="kills process groups
 SLOW = """
 import os, pathlib, time
 import faceplug
+from pause import SECONDS
 
 class Slow(faceplug.Preprocessor):
     "Takes its time, and says which process it is in."
@@ -21,7 +22,7 @@ class Slow(faceplug.Preprocessor):
     def apply(self, images):
         if "SLOW" in os.environ:
             pathlib.Path(os.environ["SLOW"], str(os.getpid())).touch()
-            time.sleep(0.1)
+            time.sleep(SECONDS)
         return images
 
 @faceplug.hookimpl
@@ -36,6 +37,7 @@ GRID = "compare --json --plugin slow.py --preprocess slow --method eigenfaces --
 def start(tmp_path):
     """Starts a Python module in its own process group. All are killed afterwards."""
     (tmp_path / "slow.py").write_text(SLOW)
+    (tmp_path / "pause.py").write_text("SECONDS = 0.1")
     started = []
 
     def launch(words, cwd=tmp_path, **environment):
@@ -85,12 +87,40 @@ def test_a_killed_grid_resumes(start, tmp_path, blow):
     assert table == finish(start(f"faceplug {GRID} --cache fresh --jobs 1"))[0]
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_table(start, tmp_path):
+def test_workers_end_with_a_command_that_is_killed(start, tmp_path):
+    def workers():
+        return [int(file.name) for file in tmp_path.glob("[0-9]*") if file.name.isdigit()]
+
+    psutil = pytest.importorskip("psutil")
+    victim = start(f"faceplug {GRID} --no-cache --jobs 2", SLOW=str(tmp_path))
+    wait_until(lambda: len(workers()) == 2)
+    children = psutil.Process(victim.pid).children()
+    victim.kill()
+    victim.wait()
+    wait_until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
+
+
+def test_a_scheduler_that_dies_is_one_message(start, tmp_path):
+    scheduler, address = start_scheduler(start, tmp_path)
+    worker = start(f"dask worker {address} {LOOPBACK} --nthreads 1 --no-nanny", SLOW=str(tmp_path))
+    grid = start(f"faceplug {GRID} --no-cache --scheduler {address}")
+    wait_until((tmp_path / str(worker.pid)).exists)
+    scheduler.kill()
+    assert grid.wait(100) == 2
+    (message,) = (tmp_path / "2.log").read_text().splitlines()
+    assert "went away" in message
+
+
+def start_scheduler(start, tmp_path):
     pytest.importorskip("distributed")
     card = tmp_path / "scheduler.json"
-    start(f"dask scheduler {LOOPBACK} --port 0 --scheduler-file {card}")
+    scheduler = start(f"dask scheduler {LOOPBACK} --port 0 --scheduler-file {card}")
     wait_until(lambda: card.exists() and card.read_text().endswith("}"))
-    address, homes = json.loads(card.read_text())["address"], [tmp_path / "one", tmp_path / "two"]
+    return scheduler, json.loads(card.read_text())["address"]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_table(start, tmp_path):
+    address, homes = start_scheduler(start, tmp_path)[1], [tmp_path / "one", tmp_path / "two"]
     workers = [
         start(f"dask worker {address} {LOOPBACK} --nthreads 1 --no-nanny", home, SLOW=str(home)) for home in homes
     ]

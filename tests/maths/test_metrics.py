@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -45,16 +47,16 @@ def test_open_set_by_trying_every_threshold(scored):
     assert metrics.open_set([scored]) is None
 
 
-def test_the_paired_tests_agree_with_scipy(rng):
-    gaps = rng.normal(0.3, 1, 15)
-    plain = stats.ttest_1samp(gaps, 0)
-    assert metrics.corrected_t_test(gaps, 0) == pytest.approx(plain.pvalue)
-    assert metrics.corrected_t_test(gaps, 0.25) == pytest.approx(
-        2 * stats.t.sf(abs(plain.statistic) / np.sqrt(1 + 15 / 4), 14)
+def test_the_permutation_test_counts_every_assignment_of_signs(rng):
+    for _ in range(20):
+        leads = rng.integers(-4, 7, 10).astype(float)
+        totals = np.array(list(itertools.product((-1, 1), repeat=10))) @ leads
+        assert metrics.permutation_test(leads) == pytest.approx(np.mean(abs(totals) >= abs(leads.sum())))
+    assert metrics.permutation_test(np.r_[[1] * 120, [-1] * 40, [0] * 9]) == pytest.approx(
+        stats.binomtest(120, 160).pvalue
     )
-    assert metrics.sign_test(np.r_[[1] * 12, [-2] * 4, [0] * 9]) == pytest.approx(stats.binomtest(12, 16).pvalue)
-    assert metrics.sign_test(np.zeros(5)) == 1
-    assert metrics.holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert metrics.permutation_test(np.zeros(5)) == 1
+    assert metrics.holm([0.04, 0.01, 0.03, 0.6], family=4) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
 def test_a_probe_without_a_face_is_never_ranked_or_accepted():

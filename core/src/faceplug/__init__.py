@@ -26,7 +26,8 @@ from faceplug.components.protocol import Protocol, SampleTable, Split
 from faceplug.components.slots import describe, slot, use
 from faceplug.data.faces import Face
 from faceplug.data.geometry import Box, Size, resize
-from faceplug.data.images import read_image, to_bytes
+from faceplug.data.images import read_image
+from faceplug.data.pixels import to_bytes
 from faceplug.data.quality import face_flaw
 from faceplug.data.samples import FaceSet, Partition, Sample, Skipped
 from faceplug.data.source import File, Source, check_unpacked_size, clean_name
@@ -41,6 +42,7 @@ from faceplug.registry.datasets import open_dataset
 from faceplug.registry.devices import device
 from faceplug.registry.hooks import hookimpl
 from faceplug.support.arrays import Codes, Floats, Images, Ints, State, pack_codes
+from faceplug.support.convergence import report_unconverged
 from faceplug.support.errors import FaceplugError, UnreadableImageError
 from faceplug.support.progress import track
 from faceplug.support.seeds import split_seed
@@ -121,6 +123,7 @@ __all__ = [
     "pack_codes",
     "plan",
     "read_image",
+    "report_unconverged",
     "reproduce",
     "resize",
     "rule_coder",

@@ -14,6 +14,7 @@ from faceplug.experiments.grid import Grid
 from faceplug.experiments.result import Result
 from faceplug.experiments.runner import run_plan
 from faceplug.pipeline.pipeline import Pipeline
+from faceplug.reports.ownership import own_files
 from faceplug.support.extras import needs_extra
 
 
@@ -26,16 +27,21 @@ class Comparison(Grid):
     """
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the tables, scores, plots, BibTeX, record and HTML report into a folder, as `--out` does."""
-        check_can_report()
+        """Write the tables, scores, plots, BibTeX, record and HTML report into a folder, as `--out` does.
+
+        They replace an earlier run's files. If any other file is in their way, nothing is written.
+        """
+        check_results_folder(Path(folder))
         from faceplug.reports.folder import write_folder
 
         write_folder(self, Path(folder))
 
 
-def check_can_report() -> None:
+def check_results_folder(folder: Path) -> None:
+    """Raise now whatever would keep `Comparison.save` from writing there."""
     with needs_extra("plots", "A report"):
         import matplotlib  # noqa: F401
+    own_files(folder)
 
 
 def compare(

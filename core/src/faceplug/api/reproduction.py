@@ -16,7 +16,7 @@ from faceplug.experiments.config import Table
 from faceplug.experiments.result import Result
 from faceplug.registry.datasets import recognise
 from faceplug.registry.entries import installed
-from faceplug.support.errors import FaceplugError, unknown
+from faceplug.support.errors import FaceplugError, NotADatasetError, unknown
 
 
 @attrs.frozen(eq=False)
@@ -86,10 +86,7 @@ def reproduce(
         seed: the source of all randomness.
         running: `cache`, `jobs` and `scheduler`, as for `faceplug.compare`.
     """
-    experiments = {name: one for one in installed().working("experiment") for name in (one.name, *one.methods)}
-    if method not in experiments:
-        raise unknown("method with an experiment:", method, experiments)
-    experiment, at_hand = experiments[method], _find_data(Path(data)) if data else {}
+    experiment, at_hand = find_experiment(method), _find_data(Path(data)) if data else {}
     fetched = {one.name for one in installed().working("dataset") if one.default}
     chosen, plans = {}, {}
     for name, study in experiment.studies.items():
@@ -102,6 +99,13 @@ def reproduce(
             config["repeats"] = repeats
         chosen[name], plans[name] = usable[0], planning.plan(config | {"seed": seed})
     return Reproduction(experiment, chosen, {name: compare(plan, **running) for name, plan in plans.items()})
+
+
+def find_experiment(method: str) -> Experiment:
+    experiments = {name: one for one in installed().working("experiment") for name in (one.name, *one.methods)}
+    if method not in experiments:
+        raise unknown("method with an experiment:", method, experiments)
+    return experiments[method]
 
 
 def study_config(study: Study, data: Data, path: str) -> Table:
@@ -118,11 +122,11 @@ def _find_data(folder: Path) -> dict[str, str]:
     if not folder.is_dir():
         raise FaceplugError(f"{folder} is not a folder of data sets.")
     found: dict[str, str] = {}
-    for path in sorted(folder.iterdir()):
-        with contextlib.suppress(FaceplugError):
+    for path in sorted(filter(os.path.exists, folder.iterdir())):
+        with contextlib.suppress(NotADatasetError):
             layout = recognise(Source(path))
             found.setdefault(layout.name if layout.citations else path.stem.lower(), str(path))
-    with contextlib.suppress(FaceplugError):  # or the folder is one data set itself
+    with contextlib.suppress(NotADatasetError):  # or the folder is one data set itself
         if not found.keys() & set(installed().names("dataset")):
             found[recognise(Source(folder)).name] = str(folder)
     return found

@@ -1,19 +1,23 @@
 """The `faceplug` command."""
 
+import contextlib
 import io
+import os
 import sys
+import traceback
 import warnings
+from typing import NoReturn
 
 import typer
-from PIL import Image
 
 from faceplug.cli import authoring, galleries
 from faceplug.cli.compare import compare
 from faceplug.cli.plugins import plugins
 from faceplug.cli.reproduce import reproduce
 from faceplug.cli.run import run
-from faceplug.cli.terminal import complain
-from faceplug.support.errors import FaceplugError
+from faceplug.cli.terminal import AnswerIsNo, complain
+from faceplug.support.convergence import reporting_once
+from faceplug.support.errors import FaceplugError, cause
 
 app = typer.Typer(
     help="Face recognition by sparse representation.", no_args_is_help=True, pretty_exceptions_enable=False
@@ -27,15 +31,50 @@ app.add_typer(authoring.commands)
 
 
 def main() -> None:
-    """Run the command. Wrong input or options end it with one message and status 2."""
-    warnings.simplefilter("error", Image.DecompressionBombWarning)  # reported as a skipped image
+    """Run the command. Status 1 is the answer "no" and nothing else: any failure is one message and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
     try:
-        app(prog_name="faceplug")
+        with warnings.catch_warnings(), reporting_once():
+            warnings.showwarning = lambda message, *_, **__: complain(f"Warning: {message}")
+            status = _run()
+        sys.stdout.flush()  # here, where a full disk can still be reported
     except FaceplugError as error:
-        complain(f"Error: {error}")
-        sys.exit(2)
+        _fail(str(error))
     except MemoryError as error:
-        complain(f"Error: out of memory; use smaller images, fewer atoms or less data. {error}")
-        sys.exit(2)
+        _fail(f"out of memory; use smaller images, fewer atoms or less data. {error}")
+    except Exception as error:  # Python would end with status 1
+        _fail(_unforeseen(error))
+    sys.exit(status)
+
+
+def _run() -> int:
+    try:
+        app(prog_name="faceplug")
+    except AnswerIsNo:
+        return 1
+    except SystemExit as ended:
+        if ended.code == 1 or isinstance(ended.code, str):  # typer ends so on a closed pipe, and a plugin may too
+            raise FaceplugError(f"The command was cut short ({ended.__context__ or ended.code}).") from ended
+        return int(ended.code or 0)
+    return 0
+
+
+def _unforeseen(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{cause(error)} ({place.filename}, line {place.lineno}). Set FACEPLUG_TRACEBACK=1 to see the whole path."
+
+
+def _fail(message: str) -> NoReturn:
+    with contextlib.suppress(OSError):  # there may be nowhere left to say it
+        if os.environ.get("FACEPLUG_TRACEBACK"):
+            traceback.print_exc()
+        complain(f"Error: {message}")
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and change the status
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(2)

@@ -10,7 +10,7 @@ import typer
 
 from faceplug.cli import flags
 from faceplug.cli.plugins import chosen_entries, name_argument
-from faceplug.cli.terminal import say
+from faceplug.cli.terminal import AnswerIsNo, say
 from faceplug.components.base import Component
 from faceplug.registry.builder import create
 from faceplug.registry.entries import Entry, installed
@@ -59,7 +59,7 @@ def check(
     skipped = f", {counts['skip']} not checked" if counts["skip"] else ""
     say(f"{counts['ok']} passed, {counts['FAIL']} failed{skipped}.")
     if counts["FAIL"]:
-        raise typer.Exit(1)
+        raise AnswerIsNo
 
 
 def _faults(entry: Entry) -> list[str]:

@@ -1,6 +1,6 @@
 """`faceplug compare`."""
 
-from faceplug.api.comparison import Comparison
+from faceplug.api.comparison import Comparison, check_results_folder
 from faceplug.api.comparison import compare as run_comparison
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
@@ -29,6 +29,7 @@ def compare(
     config: flags.Config = None,
     out: flags.Out = None,
     cache: flags.Cache = None,
+    no_cache: flags.NoCache = False,
     device: flags.Device = None,
     jobs: flags.Jobs = None,
     scheduler: flags.Scheduler = None,
@@ -56,8 +57,12 @@ def compare(
         seed=seed,
         device=device,
     )
+    if out:
+        check_results_folder(out)
     with progress_display():
-        comparison = run_comparison(plan, cache=flags.cache_folder(cache, out), jobs=jobs, scheduler=scheduler)
+        comparison = run_comparison(
+            plan, cache=flags.cache_folder(cache, out, no_cache), jobs=jobs, scheduler=scheduler
+        )
     if not comparison.results():
         raise FaceplugError(f"Every cell failed. The first: {next(comparison.failures())[2]}")
     if as_json:

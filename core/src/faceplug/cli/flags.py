@@ -1,6 +1,5 @@
 """The flags that commands share."""
 
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,12 +7,12 @@ from typing import Annotated, Any
 import platformdirs
 import typer
 
-from faceplug.api.comparison import check_can_report
 from faceplug.experiments.config import Config as Configuration
 from faceplug.experiments.config import overridden, read_config
 from faceplug.experiments.planning import Plan, plan
 from faceplug.registry.entries import installed
 from faceplug.support.errors import FaceplugError
+from faceplug.support.files import check_writable
 
 
 def names_of(*kinds: str) -> Callable[[str], list[str]]:
@@ -100,6 +99,7 @@ Cache = Annotated[
         help="Keeps finished trials. Default: in --out, else the user's cache.",
     ),
 ]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Run every trial afresh, and keep none.")]
 Device = Annotated[
     str | None,
     typer.Option("--device", metavar="NAME", help="Where coders run. Default: cpu.", autocompletion=names_of("device")),
@@ -132,28 +132,13 @@ def planned(config: Path | None, plugins: list[Path] | None, **flags: Any) -> Pl
     return plan(overridden(read_config(config) if config else Configuration(), flags))
 
 
-def check_out(folder: Path | None) -> None:
-    """Before the work, so that none is lost."""
-    if folder:
-        check_can_report()
-        check_writable(folder)
-
-
-def check_writable(folder: Path | None) -> None:
-    try:
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise FaceplugError(f"{folder} cannot be used as a folder to write in: {error.strerror}.") from error
-
-
-def cache_folder(cache: Path | None, out: Path | None) -> Path | None:
+def cache_folder(cache: Path | None, out: Path | None, no_cache: bool) -> Path | None:
     """Where finished trials go. Without a home to write in, they are not kept."""
-    check_out(out)
-    check_writable(cache)
-    if cache or out:
-        return cache or (out and out / "cache")
+    if no_cache:
+        return None
+    if chosen := cache or (out and out / "cache"):
+        check_writable(chosen)
+        return chosen
     try:
         check_writable(folder := platformdirs.user_cache_path("faceplug") / "trials")
     except FaceplugError:

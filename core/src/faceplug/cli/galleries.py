@@ -1,22 +1,25 @@
 """`faceplug enroll`, `identify` and `verify`."""
 
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Annotated
 
 import attrs
 import typer
 
 from faceplug.cli import flags, gallery_upkeep
-from faceplug.cli.gallery_upkeep import GalleryFile, print_outlook
-from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
+from faceplug.cli.gallery_upkeep import GalleryFile, print_doubts, print_notes, print_outlook
+from faceplug.cli.terminal import AnswerIsNo, complain, print_json, print_table, progress_display, say
 from faceplug.gallery import Enrolment, Gallery, Identification, IdentifiedFace, Verification
+from faceplug.gallery.annotation import write_pictures
 from faceplug.gallery.calibration import DEFAULT_RATE
-from faceplug.support.errors import FaceplugError
+from faceplug.support.files import check_writable
 
 commands = typer.Typer()
 commands.add_typer(gallery_upkeep.commands, name="gallery")
 
-Cropped = Annotated[bool, typer.Option("--cropped", help="Take each photo as a face, without looking for one.")]
+Cropped = Annotated[
+    bool, typer.Option("--cropped", help="Each photo is cropped to a face already, so do not look for one.")
+]
 Rate = Annotated[
     float, typer.Option("--false-accept-rate", metavar="SHARE", help="The share of strangers who may be given a name.")
 ]
@@ -48,6 +51,7 @@ def enroll(
         )
     if as_json:
         print_json(attrs.asdict(done))
+        print_notes(done.gallery)
         return
     kind = " (synthetic faces)" if done.synthetic else ""
     say(f"Photos enrolled: {len(done.added)}{kind}")
@@ -55,7 +59,10 @@ def enroll(
         say(f"Photos that were enrolled already: {len(done.already_enrolled)}")
     if done.duplicates:
         say(f"Duplicates, with the same pixels as another photo: {done.duplicates}. `gallery audit` lists them.")
+    if done.several_faces:
+        say(f"Photos in which the person was picked from several faces: {len(done.several_faces)}")
     _print_unused(done)
+    print_doubts(done.suspects, done.same_people)
     print_outlook(done.gallery)
 
 
@@ -76,19 +83,24 @@ def identify(
 ) -> None:
     """Name each face in some photos, or call it unknown."""
     flags.load_plugins(plugins)
+    if annotate:
+        check_writable(annotate)
     with progress_display():
         found = Gallery(gallery, jobs=jobs).identify(
             photos, top, false_accept_rate=rate, threshold=threshold, cropped=cropped
         )
-    pictures = _write_annotated(found, annotate) if annotate else []
+    pictures = [str(path) for path in write_pictures(found.annotated(), annotate)] if annotate else []
+    numbers = found.numbered_names() if annotate else {}
     if as_json:
         facts = attrs.asdict(found, filter=attrs.filters.exclude(attrs.fields(Identification).photos))
-        print_json(facts | {"annotated": pictures})
+        print_json(facts | {"annotated": pictures, "numbered_names": numbers})
     else:
         print_table(map(_row, found.results), ("file", "person", "box", "candidates"))
         _print_unused(found)
         for picture in pictures:
             say(f"Wrote {picture}")
+        for name, number in numbers.items():
+            say(f"In the pictures, {number} is {name}. No installed font has the letters of that name.")
     _print_caveats(found, as_json)
 
 
@@ -114,19 +126,22 @@ def verify(
         print_json(attrs.asdict(verdict))
     elif verdict.score is None:
         say(f"No: no face was found in {verdict.file}.")
+    elif verdict.flaw:
+        say(f"No: in {verdict.file}, {verdict.flaw}.")
     elif verdict:
         say(f"Yes: {verdict.file} shows {verdict.person} (score {verdict.score:.3g}).")
     else:
         say(f"No: {verdict.file} is not recognised as {verdict.person} (score {verdict.score:.3g}).")
     _print_caveats(verdict, as_json)
-    raise typer.Exit(0 if verdict else 1)
+    if not verdict:
+        raise AnswerIsNo
 
 
 def _row(face: IdentifiedFace) -> tuple[str, ...]:
     if face.box is None:
         return face.file, "(no face)", "", ""
     candidates = ", ".join(f"{candidate.person} {candidate.score:.3g}" for candidate in face.candidates)
-    return face.file, face.person or "(unknown)", ",".join(map(str, face.box)), candidates
+    return face.file, face.person or f"({face.flaw or 'unknown'})", ",".join(map(str, face.box)), candidates
 
 
 def _print_unused(outcome: Enrolment | Identification) -> None:
@@ -145,16 +160,3 @@ def _print_caveats(answer: Identification | Verification, as_json: bool) -> None
         complain(str(answer.calibration))
     if answer.outdated:
         complain("The installed plugins had to fit the gallery again. `faceplug gallery refit` stores the result.")
-
-
-def _write_annotated(found: Identification, folder: Path) -> list[str]:
-    """The files written. Their names differ from the photos' and from each other, so that no photo is replaced."""
-    paths = []
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for number, (name, picture) in enumerate(found.annotated(), 1):
-            paths.append(str(folder / f"{number}-{PurePath(name).stem}.faces.jpg"))
-            picture.save(paths[-1], quality=90)
-    except OSError as error:
-        raise FaceplugError(f"The pictures cannot be written to {folder}: {error.strerror or error}.") from error
-    return paths

@@ -1,5 +1,6 @@
-"""`faceplug gallery list`, `remove`, `audit` and `refit`."""
+"""`faceplug gallery list`, `remove`, `rename`, `audit` and `refit`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +8,8 @@ import attrs
 import typer
 
 from faceplug.cli import flags
-from faceplug.cli.terminal import print_json, print_table, progress_display, say
-from faceplug.gallery import Gallery, Summary
+from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
+from faceplug.gallery import Gallery, Summary, Suspect
 from faceplug.gallery.audit import ENOUGH_PHOTOS
 
 commands = typer.Typer(help="Look after a gallery.", no_args_is_help=True)
@@ -50,24 +51,43 @@ def remove(
 def audit(
     gallery: GalleryFile, plugins: flags.Plugins = None, jobs: flags.Jobs = None, as_json: flags.Json = False
 ) -> None:
-    """Find duplicates, probable wrong labels and people with too few photos."""
+    """Find duplicates, probable wrong labels, two names for one face, and people with too few photos."""
     flags.load_plugins(plugins)
     with progress_display():
         found = Gallery(gallery, jobs=jobs).audit()
     if as_json:
         print_json(attrs.asdict(found))
         return
-    lines = [
-        *("Duplicates: " + ", ".join(f"{one.file} ({one.person})" for one in group) for group in found.duplicates),
-        *(
-            f"Probable wrong label: {one.photo.file} is enrolled as {one.photo.person}, "
-            f"but looks more like {one.resembles} (score {one.score:.3g})"
-            for one in found.wrong_labels
-        ),
-        *(f"Too few photos: {name} has {count} of {ENOUGH_PHOTOS}" for name, count in found.too_few_photos.items()),
-    ]
-    for line in lines or ["No duplicates, no probable wrong labels, and nobody with too few photos."]:
-        say(line)
+    for group in found.duplicates:
+        say("Duplicates: " + ", ".join(f"{one.file} ({one.person})" for one in group))
+    print_doubts(found.wrong_labels, found.same_people)
+    for name, count in found.too_few_photos.items():
+        say(f"Too few photos: {name} has {count} of {ENOUGH_PHOTOS}")
+    for photo in found.damaged:
+        say(f"Damaged: {photo.file} ({photo.person}). `faceplug gallery refit` drops it.")
+    if not any(attrs.astuple(found, recurse=False)):
+        say("No duplicates, no probable wrong labels, and nobody with too few photos.")
+
+
+@commands.command()
+def rename(
+    gallery: GalleryFile,
+    old: Annotated[str, typer.Argument(help="The person's present name.")],
+    new: Annotated[str, typer.Argument(help="Their new name.")],
+    merge: Annotated[
+        bool, typer.Option("--merge", help="If someone has the new name, make the two one person.")
+    ] = False,
+    plugins: flags.Plugins = None,
+    jobs: flags.Jobs = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Give a person another name, or join two names for one person."""
+    flags.load_plugins(plugins)
+    with progress_display():
+        summary = Gallery(gallery, jobs=jobs).rename(old, new, merge=merge)
+    if not as_json:
+        say(f"{old} is now {new}.")
+    _print(summary, as_json)
 
 
 @commands.command()
@@ -86,7 +106,25 @@ def refit(
     _print(summary, as_json)
 
 
+def print_doubts(suspects: Sequence[Suspect], same_people: Sequence[tuple[str, str]]) -> None:
+    for one, other in same_people:
+        say(f"Probably one person: {one} and {other}. If so, join them with `faceplug gallery rename --merge`.")
+    twins = set(map(frozenset, same_people))
+    for suspect in suspects:
+        if {suspect.photo.person, suspect.resembles} not in twins:
+            say(
+                f"Probable wrong label: {suspect.photo.file} is enrolled as {suspect.photo.person}, but looks more "
+                f"like {suspect.resembles} (score {suspect.score:.3g}). `faceplug gallery remove --photo` drops it."
+            )
+
+
+def print_notes(summary: Summary) -> None:
+    for note in summary.notes:
+        complain(f"Note: {note}")
+
+
 def print_outlook(summary: Summary) -> None:
+    print_notes(summary)
     photos = sum(map(len, summary.people.values()))
     say(f"In the gallery: people {len(summary.people)}, photos {photos}, method {summary.method}")
     say(str(summary.calibration))
@@ -97,5 +135,6 @@ def print_outlook(summary: Summary) -> None:
 def _print(summary: Summary, as_json: bool) -> None:
     if as_json:
         print_json(attrs.asdict(summary))
+        print_notes(summary)
     else:
         print_outlook(summary)

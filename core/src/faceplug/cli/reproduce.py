@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from faceplug.api.comparison import check_results_folder
+from faceplug.api.reproduction import find_experiment
 from faceplug.api.reproduction import reproduce as run_experiment
 from faceplug.cli import flags
 from faceplug.cli.compare import print_comparison
@@ -22,13 +24,17 @@ def reproduce(
     seed: flags.Seed = None,
     out: flags.Out = None,
     cache: flags.Cache = None,
+    no_cache: flags.NoCache = False,
     jobs: flags.Jobs = None,
     scheduler: flags.Scheduler = None,
     as_json: flags.Json = False,
 ) -> None:
     """Run the experiments of the paper behind a method, and judge its claims."""
+    if out:
+        for study in find_experiment(method).studies:
+            check_results_folder(out / study)
     with progress_display():
-        folder = flags.cache_folder(cache, out)
+        folder = flags.cache_folder(cache, out, no_cache)
         done = run_experiment(
             method, data, repeats=repeats, seed=seed or 0, cache=folder, jobs=jobs, scheduler=scheduler
         )

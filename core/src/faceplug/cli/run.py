@@ -1,6 +1,6 @@
 """`faceplug run`."""
 
-from faceplug.api.comparison import compare
+from faceplug.api.comparison import check_results_folder, compare
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
 from faceplug.components.slots import outline
@@ -54,7 +54,8 @@ def run(
     )
     if len(plan.contenders) * len(plan.tasks) > 1:
         raise FaceplugError(f"{config} holds several methods, data sets or swept values: use faceplug compare.")
-    flags.check_out(out)
+    if out:
+        check_results_folder(out)
     with progress_display():
         comparison = compare(plan, jobs=jobs, keep_going=False)
     (result,) = comparison.results()

@@ -18,6 +18,10 @@ _BAR_AFTER = 0.3  # seconds; quicker work gets no bar
 _LOG_EVERY = 5.0  # seconds between lines when stderr is not a terminal
 
 
+class AnswerIsNo(Exception):
+    """Ends the command with status 1: it worked, and what it was asked is not so."""
+
+
 def inert(text: object) -> str:
     """`text` with its control characters spelled out, so that a label cannot drive the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], str(text))

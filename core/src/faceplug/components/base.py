@@ -24,6 +24,7 @@ class Trait(enum.StrEnum):
     ERROR_TERM = "an error term"
     DENSE_CODES = "room for codes that use every atom"
     PARTS = "vectors in blocks or regions"
+    COSINES = "scores that are cosines"
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from faceplug.components.base import Component, Trait
 from faceplug.components.device import chosen_device
 from faceplug.maths.dictionary import Dictionary
-from faceplug.support.arrays import Codes, Floats, as_matrix
+from faceplug.support.arrays import Codes, Floats, as_matrix, check_shape
 from faceplug.support.errors import FaceplugError
 
 
@@ -26,7 +26,10 @@ class Coder(Component):
 
     def encode(self, signals: ArrayLike, dictionary: Dictionary) -> Codes:
         """Codes (signals x atoms) such that `codes @ dictionary.atoms` is near `signals`."""
-        return self.solve(self._checked(signals, dictionary), dictionary)
+        matrix = self._checked(signals, dictionary)
+        codes = self.solve(matrix, dictionary)
+        check_shape(codes, (len(matrix), len(dictionary)), f"codes of {self.name}")  # learners' kernels rely on it
+        return codes
 
     @abstractmethod
     def solve(self, signals: Floats, dictionary: Dictionary) -> Codes:

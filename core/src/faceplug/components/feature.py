@@ -6,16 +6,18 @@ import attrs
 import numpy as np
 
 from faceplug.components.base import Component
-from faceplug.components.options import option
+from faceplug.components.options import option, read_option
 from faceplug.data.geometry import Size, resize
 from faceplug.support.arrays import Floats, Images, Ints, State
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # as Pillow makes grey
 
 
-def size_option(default: Size | None) -> Size | None:
-    """Declare a feature's `size` with a default of its own: `size: Size | None = size_option(Size(32, 28))`."""
-    size: Size | None = option(default, "Images are brought to this size; none keeps their own.")
+def size_option(default: Size | tuple[int, int] | str | None) -> Size | None:
+    """Declare a feature's `size` with a default of its own: `size: Size | None = size_option("32x28")`."""
+    size: Size | None = option(
+        read_option(default, Size | None, "size"), "Images are brought to this size; none keeps their own."
+    )
     return size
 
 
@@ -31,6 +33,16 @@ class Feature(Component):
     def colour(self) -> bool:
         """Whether images arrive as RGB and not grey."""
         return False
+
+    @property
+    def needs_colour(self) -> bool:
+        """Whether grey images are of no use to it, so that they are refused."""
+        return self.colour
+
+    @property
+    def input_size(self) -> Size | None:
+        """The size at which images are read for it. A feature that holds others may need more than its own `size`."""
+        return self.size
 
     @property
     def learns_faces(self) -> bool:
@@ -49,10 +61,11 @@ class Feature(Component):
         """Images at this feature's size and in its colour mode, for a feature that holds it in a slot."""
         if images.ndim == 4 and not self.colour:
             images = images @ _LUMA
-        if self.size is None or self.size == images.shape[1:3]:
+        size = self.input_size
+        if size is None or size == images.shape[1:3]:
             return images
-        resized = [resize(image, self.size) for image in images]
-        return np.array(resized, np.float32).reshape(len(images), *self.size, *images.shape[3:])
+        resized = [resize(image, size) for image in images]
+        return np.array(resized, np.float32).reshape(len(images), *size, *images.shape[3:])
 
     def fit(self, images: Images, labels: Ints, seed: int) -> State:
         """Learn from the training images and their class numbers."""

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from faceplug.components.base import Component, Trait
 from faceplug.maths.dictionary import Dictionary
 from faceplug.parallel import jobs
-from faceplug.support.arrays import Floats, Ints, as_labels, as_matrix
+from faceplug.support.arrays import Floats, Ints, as_labels, as_matrix, check_shape
+from faceplug.support.convergence import reporting_once
 from faceplug.support.errors import FaceplugError
 from faceplug.support.seeds import split_seed
 
@@ -50,19 +51,22 @@ class Learner(Component):
         labels: ArrayLike | None = None,
         *,
         seed: int = 0,
-        start: Dictionary | None = None,
+        start: Dictionary | ArrayLike | None = None,
     ) -> Dictionary:
         """Learn from `signals` (count x dimension) and their class numbers, if any.
 
-        `start` is a dictionary to improve in place of a fresh one; it also sets the number of atoms.
+        `start` is a dictionary, or its atoms as rows, to improve in place of a fresh one. It sets the number of atoms.
         """
         matrix = as_matrix(signals, "signals")
         if not len(matrix):
             raise FaceplugError("There are no signals to learn from.")
         if start is not None and Trait.WARM_START not in self.gives:
             raise FaceplugError(f"The learner {self.name} cannot start from a given dictionary.")
+        if start is not None:
+            start = start if isinstance(start, Dictionary) else Dictionary(start)
+            check_shape(start.atoms, (None, matrix.shape[1]), "atoms to start from")
         classes = None if labels is None else as_labels(labels, len(matrix), "signals")
-        with jobs(None):
+        with jobs(None), reporting_once():
             return self.train(Lesson(matrix, classes, start, np.random.default_rng(split_seed(seed))))
 
     @abstractmethod

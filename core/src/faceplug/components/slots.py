@@ -7,6 +7,7 @@ import attrs
 
 from faceplug.components.base import Component, Trait
 from faceplug.components.options import plain_option
+from faceplug.support.files import file_hash
 
 Spec: TypeAlias = dict[str, Any]
 """A component as data: its `name` and any of its options, slots as specs in turn."""
@@ -93,6 +94,11 @@ def members(component: Component) -> Iterator[Component]:
     for name, terms in slots_of(type(component)).items():
         for member in getattr(component, name) if terms.many else [getattr(component, name)]:
             yield from members(member)
+
+
+def files_hash(component: Component) -> str:
+    """A hash of the content of every file that the component or its members depend on."""
+    return "".join(file_hash(file) for member in members(component) for file in member.files())
 
 
 def outline(spec: Spec, prefix: str = "") -> Iterator[tuple[str, str, str]]:

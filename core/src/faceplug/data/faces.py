@@ -44,14 +44,20 @@ class Finder(Protocol):
 
     def find(self, image: Image.Image) -> list[Face]: ...
 
+    def from_crop(self, image: Image.Image) -> Face: ...
 
-def find_faces(photo: DecodedPhoto, croppers: Sequence[Finder]) -> list[Face]:
+
+def find_faces(photo: DecodedPhoto, croppers: Sequence[Finder], cropped: bool = False) -> list[Face]:
     """Every face in the photo, the subject first. Without a cropper, the photo is the face.
 
-    A further cropper cuts each face again. Boxes and landmarks refer to the photo at its full size.
+    If the photo is known to be `cropped` to a face, none is searched for. A further cropper cuts each face again.
+    Boxes and landmarks refer to the photo at its full size.
     """
     image = photo.image
-    faces = croppers[0].find(image) if croppers else [Face.cut(image, Box(0, 0, *image.size))]
+    if not croppers:
+        faces = [Face.cut(image, Box(0, 0, *image.size))]
+    else:
+        faces = [croppers[0].from_crop(image)] if cropped else croppers[0].find(image)
     for cropper in croppers[1:]:
         faces = [attrs.evolve(face, pixels=inner.pixels) for face in faces for inner in cropper.find(face.pixels)[:1]]
     if photo.full_size == image.size:

@@ -27,6 +27,11 @@ class Box(NamedTuple):
     right: int
     bottom: int
 
+    @property
+    def side(self) -> int:
+        """The longer of its width and height."""
+        return max(self.right - self.left, self.bottom - self.top)
+
 
 def resize(frame: Floats, size: Size) -> Floats:
     """One float32 image, grey or colour, at another size. Averages keep their fractions."""

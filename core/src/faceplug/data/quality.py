@@ -7,7 +7,8 @@ from faceplug.data.geometry import shrunk_grey
 from faceplug.support.arrays import Floats
 
 NOT_A_FACE = "no face found"
-_SMALLEST = 20  # pixels
+SMALLEST_FACE = 20  # pixels
+TOO_SMALL = f"the face is too small (under {SMALLEST_FACE} pixels)"
 _FLATTEST = 0.05  # grey levels of detail: faces in deep shadow have little more
 # Detail over one step against two, in each direction, as motion blurs only one. Smooth is 0.25; faces are 0.4 to 0.8.
 _SOFTEST = {(0, 1): 0.365, (1, 0): 0.365, (1, 1): 0.42, (1, -1): 0.42}
@@ -20,8 +21,8 @@ def face_flaw(crop: Image.Image, detected: bool = False) -> str:
     The crop is judged at one size, so enlarging it changes nothing. If a face was `detected` in it, only its size and
     sharpness are in doubt, and a scarf or a turned head does not count against it.
     """
-    if min(crop.size) < _SMALLEST:
-        return f"the face is too small (under {_SMALLEST} pixels)"
+    if min(crop.size) < SMALLEST_FACE:
+        return TOO_SMALL
     pixels = shrunk_grey(crop, (32, 36), Image.Resampling.LANCZOS)
     fine, coarse = (np.array([_bend(pixels, step * y, step * x) for y, x in _SOFTEST]) for step in (1, 2))
     if fine.min() < _FLATTEST or (not detected and (_is_noise(crop) or not _looks_like_face(crop))):

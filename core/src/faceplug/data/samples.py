@@ -60,6 +60,7 @@ class FaceSet:
         passed_over: how many files and empty folders were not images.
         protocols: the set's own splits, by the name that `--protocol` takes. One called `given` is the default.
         synthetic: whether the faces are drawn, so that results can say so.
+        notes: anything else that a reader of the results should know.
     """
 
     samples: Sequence[Sample]
@@ -67,6 +68,7 @@ class FaceSet:
     passed_over: int = 0
     protocols: Mapping[str, Partition] = attrs.field(factory=dict)
     synthetic: bool = False
+    notes: Sequence[str] = ()
 
     def where(self, conditions: Mapping[str, Collection[str]]) -> "FaceSet":
         """Only the samples that have one of the listed values for each of these attributes."""

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import lzma
 import os
 import re
 import tarfile
@@ -14,10 +15,13 @@ from pathlib import Path, PurePosixPath
 import attrs
 
 from faceplug.data.images import has_image_header, has_image_suffix
-from faceplug.support.errors import FaceplugError
+from faceplug.support.errors import FaceplugError, NotADatasetError
 
 MAX_ARCHIVE_BYTES = 4 * 2**30  # unpacked, since an archive is held in memory
 
+_UTF8_FLAG = 0x800
+_CP437 = set(bytes(range(256)).decode("cp437"))
+_ANNOTATED = re.compile(r"\d+-.*\.faces\.jpg")  # what `identify --annotate` writes
 _SYSTEM_NAMES = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN"})
 
 
@@ -53,22 +57,30 @@ class File:
         return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
     def is_image(self) -> bool:
-        """By content, or by suffix so that a damaged photo is reported and not passed over."""
+        """By content, or by suffix so that a damaged photo is reported and not passed over.
+
+        The marked copies that faceplug itself makes of photos are no images to learn from or to ask about.
+        """
+        if _ANNOTATED.fullmatch(self.name.name):
+            return False
         try:
             return has_image_suffix(self.name.name) or has_image_header(self.content)
-        except OSError:
-            return False
+        except OSError:  # it may be one, so let it be named among the skipped
+            return True
 
 
 class Source:
     """What `--dataset PATH` points at: a file, a folder or an archive.
 
-    `files` and `images` list a folder and an archive alike. Nothing is listed until a dataset asks.
+    `files` and `images` list a folder and an archive alike. Nothing is listed until a dataset asks. `encoding`
+    is that of the names in an old zip file, which does not state it.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], encoding: str | None = None) -> None:
         self.path = Path(path).expanduser()
-        if not self.path.exists():
+        self.encoding = encoding
+        self.notes: list[str] = []
+        if not os.path.exists(self.path):  # noqa: PTH110  (Path.exists raises if the name is too long)
             raise FaceplugError(f"{self.path} does not exist.")
 
     @functools.cached_property
@@ -97,7 +109,15 @@ class Source:
     def _listing(self) -> tuple[list[File], set[PurePosixPath]]:
         try:
             entries = [(PurePosixPath(clean_name(name).replace("\\", "/")), data) for name, data in self._entries()]
-        except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as error:
+        except (
+            OSError,
+            EOFError,
+            RuntimeError,
+            zlib.error,
+            lzma.LZMAError,
+            zipfile.BadZipFile,
+            tarfile.TarError,
+        ) as error:
             raise FaceplugError(f"{self.path} cannot be read: {error}") from error
         files = [File(name, content) for name, content in entries if content is not None]
         return files, {name for name, content in entries if content is None}
@@ -109,36 +129,47 @@ class Source:
         if tarfile.is_tarfile(self.path):
             return _untar(self.path)
         if zipfile.is_zipfile(self.path):
-            return _unzip(self.path)
-        raise FaceplugError(f"{self.path} is not a folder, a whole zip or tar archive, or a list or array file.")
+            return self._unzip()
+        problem = FaceplugError if has_archive_suffix(self.path) else NotADatasetError
+        raise problem(f"{self.path} is not a folder, a whole zip or tar archive, or a list or array file.")
+
+    def _unzip(self) -> Iterator[tuple[str, bytes | None]]:
+        with zipfile.ZipFile(self.path) as archive:
+            check_unpacked_size(self.path, sum(member.file_size for member in archive.infolist()))
+            for member in archive.infolist():
+                yield self._zip_name(member), None if member.is_dir() else archive.read(member)
+
+    def _zip_name(self, member: zipfile.ZipInfo) -> str:
+        """A name that is not marked as UTF-8 is that all the same if macOS wrote it, and else in some old code page."""
+        if member.flag_bits & _UTF8_FLAG or not set(member.filename) <= _CP437:
+            return member.filename
+        try:
+            return member.filename.encode("cp437").decode(self.encoding or "utf-8")
+        except (UnicodeError, LookupError) as error:
+            if self.encoding:
+                raise FaceplugError(f"The names in {self.path} cannot be read as {self.encoding}: {error}") from error
+        self.notes = self.notes or [
+            f"the names in {self.path.name} are not marked as UTF-8, so {member.filename} is a guess; if it is wrong, "
+            "give their code page, as in --set dataset.encoding=cp850"
+        ]
+        return member.filename
+
+
+def has_archive_suffix(path: Path) -> bool:
+    """So that a damaged archive is reported, and not passed over."""
+    return bool({".zip", ".tar", ".tgz"} & {suffix.lower() for suffix in path.suffixes})
 
 
 def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[str, Path | None]]:
     """Links are followed, but never back into a folder above."""
     above |= {folder.resolve()}
-    for entry in list(os.scandir(folder)):
-        path = folder / entry.name
-        if entry.is_dir():
-            yield prefix + entry.name, None
-            if not entry.name.startswith(".") and path.resolve() not in above:
-                yield from _walk(path, f"{prefix}{entry.name}/", above)
-        elif entry.is_file() or not path.exists():  # a dangling link is reported; a pipe would hang
-            yield prefix + entry.name, path
-
-
-def _unzip(path: Path) -> Iterator[tuple[str, bytes | None]]:
-    with zipfile.ZipFile(path) as archive:
-        check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
-        for member in archive.infolist():
-            yield _zip_name(member), None if member.is_dir() else archive.read(member)
-
-
-def _zip_name(member: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 names without the flag that says so."""
-    try:
-        return member.filename.encode("cp437").decode()
-    except UnicodeError:
-        return member.filename
+    for path in folder.iterdir():
+        if path.is_dir():
+            yield prefix + path.name, None
+            if not path.name.startswith(".") and path.resolve() not in above:
+                yield from _walk(path, f"{prefix}{path.name}/", above)
+        elif path.is_file() or not path.exists():  # a dead link is reported; a pipe would hang
+            yield prefix + path.name, path
 
 
 def _untar(path: Path) -> Iterator[tuple[str, bytes | None]]:

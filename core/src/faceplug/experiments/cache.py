@@ -1,8 +1,8 @@
 """Finished trials on disk, each under a hash of all that it depends on. A file is whole or absent."""
 
-import contextlib
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,12 @@ from faceplug.components.classifier import Decision
 from faceplug.components.corruption import Corruption
 from faceplug.components.device import Device
 from faceplug.components.protocol import Split
-from faceplug.components.slots import describe
+from faceplug.components.slots import describe, files_hash
 from faceplug.components.state import dump_state, load_state
 from faceplug.data.frames import Frames, has_face, present
 from faceplug.experiments.axes import Contender
 from faceplug.experiments.trials import Trial
-from faceplug.experiments.versions import code_hash, versions
+from faceplug.experiments.versions import code_hash, imports_stamp, versions
 from faceplug.support.files import write_whole
 
 
@@ -32,11 +32,11 @@ def digest(*parts: Any) -> str:
 
 
 def trial_inputs(contender: Contender, corruption: Corruption | None, device: Device | None) -> str:
-    """A hash of the options and the code that a trial depends on."""
+    """A hash of the options, the code and the files that a trial depends on."""
     components = [*contender.candidates.values(), *filter(None, (corruption, device))]
-    return digest(
-        list(contender.candidates), list(map(describe, components)), code_hash(components), versions(components)
-    )
+    options = list(contender.candidates), list(map(describe, components))
+    code = code_hash(components), imports_stamp(components), versions(components)
+    return digest(options, code, list(map(files_hash, components)))
 
 
 def frames_digest(frames: Frames) -> str:
@@ -52,12 +52,15 @@ class Cache:
     folder: Path
 
     def save(self, key: str, trial: Trial) -> None:
-        write_whole(self.folder / f"{key}.safetensors", dump_state(attrs.asdict(trial)), private=True)
+        content = dump_state(attrs.asdict(trial))
+        write_whole(self.folder / f"{key}.safetensors", content + hashlib.sha256(content).digest(), private=True)
 
     def load(self, key: str) -> Trial | None:
         """The trial, unless it is missing or damaged, in which case it is simply run again."""
-        with contextlib.suppress(Exception):
-            parts = load_state((self.folder / f"{key}.safetensors").read_bytes())
-            split, decision = Split(**parts.pop("split")), Decision(**parts.pop("decision"))
-            return Trial(split=split, decision=decision, **parts)
-        return None
+        file = self.folder / f"{key}.safetensors"
+        stored = file.read_bytes() if os.access(file, os.R_OK) else b""
+        if hashlib.sha256(stored[:-32]).digest() != stored[-32:]:
+            return None
+        parts = load_state(stored[:-32])
+        split, decision = Split(**parts.pop("split")), Decision(**parts.pop("decision"))
+        return Trial(split=split, decision=decision, **parts)

@@ -1,21 +1,24 @@
 """A plan's results, side by side."""
 
 import functools
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import attrs
+import numpy as np
 
 from faceplug.experiments.axes import Contender, Task
 from faceplug.experiments.planning import Plan
 from faceplug.experiments.result import Result
 from faceplug.experiments.versions import versions
-from faceplug.maths.metrics import holm
+from faceplug.maths.metrics import holm, people_test
 
 Cells = dict[tuple[Contender, Task], Result | str]
 """A result, or why there is none."""
 
 SIGNIFICANCE = 0.05
+TEST = "paired permutation test over the people, with Holm's correction for all pairs of methods"
 
 
 @attrs.frozen(eq=False)
@@ -44,12 +47,16 @@ class Grid:
 
     @functools.cached_property
     def against_best(self) -> dict[Result, float | None]:
-        """Each result's p value against its task's best, with Holm's correction; None for the best."""
+        """Each result's p value against its task's best; None for the best.
+
+        The best is chosen on the same data, so any pair might have been compared, and the correction is for all pairs.
+        """
         p_values: dict[Result, float | None] = {}
         for results in filter(None, map(self.results, self.plan.tasks)):
             best = max(results, key=lambda result: result.accuracy)
             others = [result for result in results if result is not best]
-            p_values |= {best: None, **dict(zip(others, holm([other.p_value(best) for other in others]), strict=True))}
+            raised = holm([other.p_value(best) for other in others], math.comb(len(results), 2))
+            p_values |= {best: None, **dict(zip(others, raised, strict=True))}
         return p_values
 
     def heading(self, task: Task) -> str:
@@ -78,7 +85,10 @@ class Grid:
         for results in filter(None, map(self.results, self.plan.tasks)):
             data = results[0].task.name
             notes += [f"{data}: {note}" for note in results[0].data_notes()]
-            notes += [f"{one.contender.name} on {data}: {note}" for one in results for note in one.cropper_notes()]
+            people = len({sample.attributes.get("person") for sample in results[0].data.samples})
+            if len(results) > 1 and people_test(np.ones(people)) * math.comb(len(results), 2) >= SIGNIFICANCE:
+                notes.append(f"{data}: {people} people are too few for any difference to be significant")
+            notes += [f"{one.contender.name} on {data}: {note}" for one in results for note in one.method_notes()]
         return list(dict.fromkeys([*notes, *self.departures()]))
 
     def departures(self) -> Iterator[str]:
@@ -105,6 +115,7 @@ class Grid:
                 for result in self.results()
             ],
             "failed": [place(row, task) | {"reason": reason} for row, task, reason in self.failures()],
+            "test": TEST,
             "notes": self.notes(),
             "computed": self.computed,
             "reused": self.reused,

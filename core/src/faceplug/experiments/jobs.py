@@ -17,7 +17,7 @@ from faceplug.experiments.folds import Fold
 from faceplug.experiments.trials import FoldRunner, Trial
 from faceplug.experiments.versions import code_hash
 from faceplug.registry import devices
-from faceplug.registry.entries import LOOSE_FILES, run_loose_file
+from faceplug.registry.loose import LOOSE_FILES, LooseFile
 from faceplug.support.arrays import Ints
 from faceplug.support.errors import cause
 
@@ -48,7 +48,11 @@ class Job:
         return {request.key: reason for request in self.requests}
 
     def packed(self) -> "PackedJob":
-        return PackedJob(list(LOOSE_FILES.values()), pickle.dumps(self), code_hash(self.components))
+        return PackedJob(
+            list({file.path: file for file in LOOSE_FILES.values()}.values()),
+            pickle.dumps(self),
+            code_hash(self.components),
+        )
 
     def run(self, threads: int | None, cache: Cache | None, keep_going: bool = True) -> Outcomes:
         """Each trial goes into the cache as it finishes. With `keep_going`, one that fails does not stop the next."""
@@ -74,14 +78,14 @@ class PackedJob:
     A Dask worker that cannot import an argument of a task would exit, where this fails the task alone.
     """
 
-    loose_files: Sequence[tuple[str, bytes]]
+    loose_files: Sequence[LooseFile]
     job: bytes = attrs.field(repr=False)
     code: str
     """The hash of the code that is meant to run."""
 
     def run(self, threads: int, cache: Cache | None) -> Outcomes:
-        for file, source in self.loose_files:
-            run_loose_file(file, source)
+        for file in self.loose_files:
+            file.run()
         job: Job = pickle.loads(self.job)  # made by `Job.packed`, never read from a file
         if code_hash(job.components) != self.code:
             return job.failed("A worker has another version of faceplug or of a plugin. Install the same everywhere.")

@@ -11,7 +11,7 @@ from PIL import Image
 from faceplug.components.protocol import SampleTable
 from faceplug.data.faces import find_subject
 from faceplug.data.frames import Frames, Framing
-from faceplug.data.images import read_photo
+from faceplug.data.images import read_photo, rereadable
 from faceplug.data.samples import FaceSet, Sample, Skipped
 from faceplug.data.source import natural_key
 from faceplug.parallel import map_items
@@ -79,7 +79,8 @@ def load(
 def _read(sample: Sample, framings: Sequence[Framing]) -> _ReadSample | Skipped:
     """Framings that decode and crop alike share that work."""
     try:
-        photos = {detail: read_photo(sample.image, detail) for detail in {framing.detail for framing in framings}}
+        source = rereadable(sample.image)
+        photos = {detail: read_photo(source, detail) for detail in {framing.detail for framing in framings}}
     except UnreadableImageError as error:
         return Skipped(sample.name, str(error))
     ways = {(framing.detail, framing.croppers) for framing in framings}

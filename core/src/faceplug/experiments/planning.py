@@ -32,6 +32,8 @@ from faceplug.support.errors import FaceplugError
 N = TypeVar("N", bound=Named)
 
 MAX_CELLS = 10_000
+MAX_REPEATS = 1000
+MAX_RUNS = 100_000
 
 
 @attrs.frozen(eq=False)
@@ -50,6 +52,10 @@ class Plan:
     def __attrs_post_init__(self) -> None:
         if self.repeats < 1 or self.seed < 0:
             raise FaceplugError("repeats must be 1 or more, and seed 0 or more.")
+        if self.repeats > MAX_REPEATS:
+            raise FaceplugError(f"{self.repeats} repeats are more than the limit of {MAX_REPEATS}.")
+        if (runs := self.repeats * len(self.contenders) * len(self.tasks)) > MAX_RUNS:
+            raise FaceplugError(f"The cells times the repeats make {runs} runs, more than the limit of {MAX_RUNS}.")
 
 
 def plan(config: Config | Mapping[str, Any] | str | os.PathLike[str]) -> Plan:

@@ -14,15 +14,18 @@ from faceplug.components.dataset import Dataset
 from faceplug.components.protocol import Protocol
 from faceplug.experiments.axes import Contender, Task
 from faceplug.experiments.loading import LoadedData
-from faceplug.experiments.trials import Trial
+from faceplug.experiments.trials import Trial, totals
 from faceplug.maths import metrics
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.support.arrays import Floats, Ints
+from faceplug.support.convergence import unconverged_note
 from faceplug.support.errors import some
 
 FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
-_SPLITS_FOR_A_VARIANCE = 10
-_PHASES = {"fit seconds": ("tune", "fit feature", "fit classifier"), "test seconds": ("extract", "classify")}
+_PHASES = {
+    "fit seconds": ("tune", "preprocess training", "fit feature", "extract training", "fit classifier"),
+    "test seconds": ("preprocess", "extract", "classify"),
+}
 
 
 @attrs.frozen(eq=False)
@@ -124,10 +127,12 @@ class Result:
     @property
     def seconds(self) -> dict[str, float]:
         """By stage, summed over the splits."""
-        stages = dict.fromkeys(stage for trial in self.trials for stage in trial.seconds)
-        return {"read": self.reading} | {
-            stage: sum(trial.seconds.get(stage, 0) for trial in self.trials) for stage in stages
-        }
+        return {"read": self.reading} | totals(trial.seconds for trial in self.trials)
+
+    @property
+    def unconverged(self) -> dict[str, int]:
+        """By solver, how many problems reached its step limit, over all splits."""
+        return totals(trial.unconverged for trial in self.trials)
 
     def split_seconds(self, *stages: str) -> float:
         """What these stages take for one split: the median, since the first may also load or compile kernels."""
@@ -151,24 +156,19 @@ class Result:
     def p_value(self, other: "Result") -> float:
         """How likely so large a difference in accuracy is by chance, for two results on the same splits.
 
-        Enough different splits get the corrected t-test. Otherwise the sign test counts each group once,
-        however often it was tested.
+        This is the paired permutation test. Each person's lead is summed over all their images and all splits, and is
+        one observation: one person's probes share their training images, so they succeed or fail together.
         """
-        splits, gaps = [trial.split for trial in self.trials], np.subtract(self.accuracies, other.accuracies)
-        if np.ptp(gaps) > 1e-12 and len({split.test.tobytes() for split in splits}) >= _SPLITS_FOR_A_VARIANCE:
-            return metrics.corrected_t_test(
-                gaps, statistics.fmean(len(split.test) / len(split.train) for split in splits)
-            )
-        leads = np.concatenate(
-            [mine.hits - theirs.hits for mine, theirs in zip(self.trials, other.trials, strict=True)]
-        )
-        return metrics.sign_test(np.bincount(self.data.groups[self._known_probes], leads).astype(float))
+        leads = [mine.hits - theirs.hits for mine, theirs in zip(self.trials, other.trials, strict=True)]
+        people = [sample.attributes.get("person", sample.attributes[self.data.label]) for sample in self.data.samples]
+        numbers = np.unique(people, return_inverse=True)[1]
+        return metrics.people_test(np.bincount(numbers[self._known_probes], np.concatenate(leads)).astype(float))
 
     def notes(self) -> list[str]:
         """What a reader of the figures should know."""
-        return [*self.data_notes(), *self.cropper_notes()]
+        return [*self.data_notes(), *self.method_notes()]
 
-    def cropper_notes(self) -> list[str]:
+    def method_notes(self) -> list[str]:
         notes, total = [], len(self.data.samples)
         if missed := self.no_face:
             notes.append(
@@ -177,7 +177,7 @@ class Result:
             )
         if whole := self.taken_whole:
             notes.append(f"{len(whole)} of {total} images look like crops already, and were taken whole")
-        return notes
+        return notes + [unconverged_note(solver, count) for solver, count in self.unconverged.items()]
 
     def data_notes(self) -> list[str]:
         faces = self.data.faces
@@ -187,6 +187,7 @@ class Result:
             "test images with the same pixels as a training image": self.duplicates,
         }
         return [
+            *faces.notes,
             *(f"{what}: {count}" for what, count in counts.items() if count),
             *(f"skipped {item.file}: {item.reason}" for item in faces.skipped),
         ]
@@ -224,6 +225,8 @@ class Result:
             "no_face": len(self.no_face),
             "no_face_files": self.no_face,
             "taken_whole": len(self.taken_whole),
+            "unconverged": self.unconverged,
+            "notes": self.notes(),
             "passed_over": faces.passed_over,
             "unlabelled": self.data.unlabelled,
             "duplicates": self.duplicates,

@@ -124,11 +124,11 @@ class _Runner:
         pixels = {framing: frames_digest(own) for framing, own in frames.items() if self.cache}
         for row in rows:
             for column in columns:
-                inputs = digest(row.title, column.task.corrupt)
-                if self.cache:
-                    images = [pixels[framing] for framing in row.framings]
-                    inputs = digest(trial_inputs(row, column.corruption, plan.device), images, data.labels)
                 with self._failing([row], [column]):
+                    inputs = digest(row.title, column.task.corrupt)
+                    if self.cache:
+                        images = [pixels[framing] for framing in row.framings]
+                        inputs = digest(trial_inputs(row, column.corruption, plan.device), images, data.labels)
                     folds = make_folds(column.protocol, data, plan.repeats, plan.seed, len(row.candidates) > 1)
                     yield row, column, [TrialRequest(digest(inputs, one), row, column.corruption, one) for one in folds]
 

@@ -1,7 +1,7 @@
 """Trials: one pipeline, fitted and scored on one split. Pipelines that begin alike share those stages."""
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import attrs
 import numpy as np
@@ -17,6 +17,7 @@ from faceplug.maths.metrics import ranks
 from faceplug.pipeline.model import Extractor, Model
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.support.arrays import Floats, Ints
+from faceplug.support.convergence import counting_unconverged
 from faceplug.support.errors import FaceplugError
 from faceplug.support.progress import stage, stopwatch, track
 from faceplug.support.seeds import split_seed
@@ -40,6 +41,8 @@ class Trial:
     """The tuned options' values."""
     atoms: Floats | None = None
     """Pictures of some learned atoms."""
+    unconverged: Mapping[str, int] = attrs.field(factory=dict)
+    """By solver, how many problems reached its step limit."""
 
     @property
     def hits(self) -> Floats:
@@ -57,19 +60,33 @@ class Trial:
         return np.where(best >= 0, self.enrolled[best], -1)
 
 
+class _Cost(NamedTuple):
+    seconds: Mapping[str, float]
+    unconverged: Mapping[str, int]
+
+
+def totals(tables: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """The sum under each name."""
+    sums: dict[str, Any] = {}
+    for table in tables:
+        for name, value in table.items():
+            sums[name] = sums.get(name, 0) + value
+    return sums
+
+
 class FoldRunner:
     """Runs trials on one fold. Fitting and tuning see its training side alone."""
 
     def __init__(self, frames: Mapping[Framing, Frames], labels: Ints, fold: Fold) -> None:
         self.frames, self.labels, self.fold = frames, labels, fold
-        self._latest: dict[Hashable, tuple[Hashable, Any, dict[str, float]]] = {}
+        self._latest: dict[Hashable, tuple[Hashable, Any, _Cost]] = {}
 
     def trial(self, contender: Contender, corruption: Corruption | None = None) -> Trial:
-        chosen, seconds = next(iter(contender.candidates)), dict[str, float]()
+        chosen, tuning = next(iter(contender.candidates)), _Cost({}, {})
         if len(contender.candidates) > 1:
-            chosen, seconds = self._once("tuning", contender, lambda: self._tune(contender.candidates))
+            chosen, tuning = self._once("tuning", contender, lambda: self._tune(contender.candidates))
         trial = self._run(contender.candidates[chosen], corruption)
-        return attrs.evolve(trial, chosen=chosen, seconds={**seconds, **trial.seconds})
+        return attrs.evolve(trial, chosen=chosen, seconds={**tuning.seconds, **trial.seconds})
 
     @stage("tune")
     def _tune(self, candidates: Mapping[str, Pipeline]) -> str:
@@ -85,11 +102,11 @@ class FoldRunner:
         split, seed, frames = self.fold.split, self.fold.seed, self.frames[pipeline.framing]
         training, probes = [frames[at] for at in split.train], [frames[at] for at in split.test]
         enrolled, labels = np.unique(self.labels[split.train], return_inverse=True)
-        front, seconds = (pipeline.preprocess, pipeline.feature), dict[str, float]()
+        front, costs = (pipeline.preprocess, pipeline.feature), list[_Cost]()
 
         def shared(step: Hashable, inputs: Hashable, compute: Callable[[], T]) -> T:
-            value, spent = self._once(step, inputs, compute)
-            seconds.update({name: seconds.get(name, 0) + time for name, time in spent.items()})
+            value, cost = self._once(step, inputs, compute)
+            costs.append(cost)
             return value
 
         fitted, known = shared(
@@ -102,7 +119,9 @@ class FoldRunner:
 
         columns = np.full(self.labels.max() + 1, -1)
         columns[enrolled] = np.arange(len(enrolled))
-        return Trial(split, enrolled, columns[self.labels[split.test]], decision, seconds, atoms=learned_atoms(model))
+        seconds, unconverged = totals(cost.seconds for cost in costs), totals(cost.unconverged for cost in costs)
+        truth = columns[self.labels[split.test]]
+        return Trial(split, enrolled, truth, decision, seconds, atoms=learned_atoms(model), unconverged=unconverged)
 
     def _vectors(self, extractor: Extractor, probes: Frames, corruption: Corruption | None) -> list[Floats]:
         if corruption:
@@ -113,10 +132,10 @@ class FoldRunner:
             probes = list(np.asarray(damaged, np.float32))
         return list(extractor.batches(probes))
 
-    def _once(self, step: Hashable, inputs: Hashable, compute: Callable[[], T]) -> tuple[T, dict[str, float]]:
-        """A stage's result and seconds. Only the latest is kept, so callers put like trials side by side."""
+    def _once(self, step: Hashable, inputs: Hashable, compute: Callable[[], T]) -> tuple[T, _Cost]:
+        """A stage's result and cost. Only the latest is kept, so callers put like trials side by side."""
         if step not in self._latest or self._latest[step][0] != inputs:
             self._latest.pop(step, None)
-            with stopwatch() as seconds:
-                self._latest[step] = inputs, compute(), seconds
+            with stopwatch() as seconds, counting_unconverged() as unconverged:
+                self._latest[step] = inputs, compute(), _Cost(seconds, unconverged)
         return self._latest[step][1:]

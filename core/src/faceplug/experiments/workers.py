@@ -1,8 +1,13 @@
 """Where jobs run: on this machine's cores through joblib, or on a Dask cluster."""
 
 import itertools
+import logging
+import os
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -32,8 +37,27 @@ def workers(scheduler: str | None, cache: Cache | None, keep_going: bool) -> Ite
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise FaceplugError(f"There is no Dask scheduler at {scheduler}: {error}") from error
-    with client:
-        yield lambda jobs: _on_cluster(jobs, cache, client)
+    with _quiet("distributed"), _quiet("distributed.client"), client:
+        try:
+            yield lambda jobs: _on_cluster(jobs, cache, client)
+        except (OSError, CancelledError, RuntimeError) as error:
+            if client.status == "running" and not isinstance(error, CancelledError | ConnectionError):
+                raise
+            raise FaceplugError(
+                f"The Dask scheduler at {scheduler} went away. Finished trials are kept: start it and run again."
+            ) from error
+
+
+@contextmanager
+def _quiet(name: str) -> Iterator[None]:
+    """Dask logs a traceback for each failure that it also raises."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _locally(jobs: Sequence[Job], cache: Cache | None) -> Iterator[Outcomes]:
@@ -47,13 +71,27 @@ def _locally(jobs: Sequence[Job], cache: Cache | None) -> Iterator[Outcomes]:
 
     import joblib
 
-    pool = joblib.Parallel(processes, return_as="generator_unordered", batch_size=1)
+    pool = joblib.Parallel(
+        processes, return_as="generator_unordered", batch_size=1, initializer=_end_with, initargs=(os.getpid(),)
+    )
     try:
         yield from pool(joblib.delayed(job.packed().run)(cores // processes, cache) for job in jobs)
     except BrokenProcessPool as error:
         raise FaceplugError(
             "A worker died, perhaps for want of memory. Finished cells are kept: run again with fewer --jobs."
         ) from error
+
+
+def _end_with(parent: int) -> None:
+    """A process that is killed cannot stop its workers, so each watches it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(2)
+
+    if os.name == "posix":  # only there does an orphan get a new parent
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(jobs: Sequence[Job], cache: Cache | None, client: Any) -> Iterator[Outcomes]:
@@ -75,7 +113,9 @@ def _on_cluster(jobs: Sequence[Job], cache: Cache | None, client: Any) -> Iterat
         job = running.pop(future)
         try:
             outcomes: Outcomes = future.result()
-        except Exception as error:
+        except CancelledError:
+            raise
+        except Exception as error:  # whatever went wrong on the worker
             outcomes = job.failed(f"On the cluster: {cause(error)}")
         for key, outcome in outcomes.items():
             if cache and not isinstance(outcome, str):

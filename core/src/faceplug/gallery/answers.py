@@ -4,12 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from faceplug.data.geometry import Box
 from faceplug.data.images import ImageSource, read_image
-from faceplug.data.samples import Skipped
+from faceplug.data.quality import NOT_A_FACE
+from faceplug.data.samples import Sample, Skipped
+from faceplug.gallery.annotation import annotate, stand_ins
 from faceplug.gallery.calibration import Calibration
+from faceplug.gallery.faces import examine
+from faceplug.gallery.fitting import NamedModel
+from faceplug.parallel import map_items
 from faceplug.support.arrays import Floats
 
 
@@ -23,59 +28,71 @@ class Candidate:
 
 @attrs.frozen
 class IdentifiedFace:
-    """One face in a photo. A photo without a face has one answer, with no score and no box."""
+    """One face in a photo. A photo without a face has one of these too, with no score and no box.
+
+    Attributes:
+        person: who it is, or None if that is unknown.
+        score: the best candidate's.
+        candidates: the best people, whether they pass the threshold or not.
+        box: where the face is, in the pixels of the upright photo.
+        flaw: why it was not even considered for a name, such as blur. Empty for a usable face.
+    """
 
     file: str
     person: str | None = None
-    """None for an unknown face."""
     score: float | None = None
-    """The best candidate's."""
     candidates: Sequence[Candidate] = ()
-    """The best people, whether they pass the threshold or not."""
     box: Box | None = None
-    """In the pixels of the upright photo."""
+    flaw: str = ""
 
 
 @attrs.frozen
 class Identification:
-    """The answers for some photos, in their order; within a photo, the largest face first."""
+    """The answers for some photos.
+
+    Attributes:
+        results: one for each face, in the photos' order. Within a photo, the most prominent face comes first.
+        skipped: the photos that could not be read.
+        threshold: the one that was applied.
+        outdated: whether the stored model no longer suits the installed plugins, and was fitted again for this answer.
+        photos: each readable photo with its share of `results`.
+    """
 
     results: Sequence[IdentifiedFace]
     skipped: Sequence[Skipped]
     passed_over: int
     threshold: float | None
-    """The one that was applied."""
     calibration: Calibration
     outdated: bool
-    """Whether the stored model no longer suits the installed plugins, so that it was fitted again for this answer."""
     photos: Sequence[tuple[ImageSource, Sequence[IdentifiedFace]]] = attrs.field(repr=False, eq=False)
-    """Each readable photo with its share of `results`."""
 
     def annotated(self) -> Iterator[tuple[str, Image.Image]]:
         """Each photo's name, and the photo with its faces boxed and named."""
-        for source, answers in self.photos:
-            picture = read_image(source).convert("RGB")
-            picture.info = {}
-            pen, size = ImageDraw.Draw(picture), max(10, max(picture.size) // 40)
-            for answer in answers:
-                if box := answer.box:
-                    colour, text = ("lime", answer.person) if answer.person else ("red", "unknown")
-                    pen.rectangle((box.left, box.top, box.right - 1, box.bottom - 1), outline=colour, width=size // 8)
-                    corner, font = (box.left + 2, max(0, box.top - 1.3 * size)), ImageFont.load_default(size)
-                    pen.text(corner, text, colour, font, stroke_width=size // 10, stroke_fill="black")
-            yield answers[0].file, picture
+        numbers = self.numbered_names()
+        for source, faces in self.photos:
+            labels = [(face.box, face.person and numbers.get(face.person, face.person)) for face in faces if face.box]
+            yield faces[0].file, annotate(read_image(source), labels)
+
+    def numbered_names(self) -> dict[str, str]:
+        """The names whose letters no installed font has, each with the number that `annotated` draws for it."""
+        return stand_ins(face.person for face in self.results if face.person)
 
 
 @attrs.frozen
 class Verification:
-    """Whether a photo shows the person claimed. It is true only if so."""
+    """Whether a photo shows the person claimed. It is true only if so.
+
+    Attributes:
+        score: for the person claimed; None if there is no face.
+        flaw: why the face could not be used, if so.
+    """
 
     file: str
     person: str
     accepted: bool
     score: float | None
-    """For the person claimed; None if there is no face."""
     box: Box | None
+    flaw: str
     threshold: float | None
     calibration: Calibration
     outdated: bool
@@ -84,10 +101,45 @@ class Verification:
         return self.accepted
 
 
-def answer_for(
-    file: str, box: Box, scores: Floats, people: Sequence[str], top: int, threshold: float | None
-) -> IdentifiedFace:
-    candidates = [Candidate(people[at], float(scores[at])) for at in np.argsort(-scores, kind="stable")[:top]]
-    best = candidates[0]
-    known = threshold is not None and best.score > threshold
-    return IdentifiedFace(file, best.person if known else None, best.score, candidates, box)
+def answer(
+    samples: Sequence[Sample], named: NamedModel, bars: Calibration, top: int, cropped: bool
+) -> list[list[IdentifiedFace] | Skipped]:
+    """For each of a few photos, its faces, or why it cannot be read."""
+    pipeline = named.model.pipeline
+
+    def frames(sample: Sample) -> list[tuple[Box, str, Floats]] | Skipped:
+        found = examine(sample, pipeline, cropped)
+        if isinstance(found, Skipped):
+            return found
+        framing = pipeline.framing
+        return [
+            (face.box, flaw, framing.frame(face.pixels)) for face, flaw in zip(found.faces, found.flaws, strict=True)
+        ]
+
+    photos = map_items(frames, samples, 2)
+    scores = named.model.decide(
+        [frame for faces in photos if not isinstance(faces, Skipped) for *_, frame in faces]
+    ).scores
+    verdicts = zip(scores, bars.accepts(scores), strict=True)
+
+    def identified(file: str, box: Box, flaw: str) -> IdentifiedFace:
+        row, accepted = next(verdicts)
+        candidates = [Candidate(named.people[at], float(row[at])) for at in _best(row, top)]
+        person = candidates[0].person if accepted and not flaw else None
+        return IdentifiedFace(file, person, candidates[0].score, candidates, box, flaw)
+
+    answers: list[list[IdentifiedFace] | Skipped] = []
+    for sample, faces in zip(samples, photos, strict=True):
+        if isinstance(faces, Skipped):
+            answers.append(faces)
+        else:
+            found = [identified(sample.name, box, flaw) for box, flaw, _ in faces]
+            answers.append(found or [IdentifiedFace(sample.name, flaw=NOT_A_FACE)])
+    return answers
+
+
+def _best(scores: Floats, count: int) -> list[int]:
+    """The positions of the highest scores, the earlier first in a tie, without sorting them all."""
+    count = min(count, len(scores))
+    high = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return high[np.argsort(-scores[high], kind="stable")][:count].tolist()

@@ -8,45 +8,45 @@ import numpy as np
 from faceplug.data.frames import Framing
 from faceplug.data.geometry import Size
 from faceplug.data.images import read_image
-from faceplug.gallery.contents import Contents, Photo
+from faceplug.gallery.contents import Entry, Photo, Settings, summarise
 from faceplug.gallery.fitting import Fitting
+from faceplug.gallery.selfcheck import Suspect, check, same_people
 from faceplug.maths import unit_rows
 from faceplug.parallel import map_chunks
 from faceplug.pipeline.pipeline import Pipeline
-from faceplug.support.progress import track
 
 ENOUGH_PHOTOS = 3
-_FOLDS = 5
 _SAME = 0.999  # the correlation of two thumbnails: a copy that was saved again reaches it, the next shot does not
 
 
 @attrs.frozen
-class Suspect:
-    """A photo that, when left out, is taken for someone else."""
-
-    photo: Photo
-    resembles: str
-    score: float
-
-
-@attrs.frozen
 class Audit:
-    """What may be wrong in a gallery: duplicates, wrong labels, and people with too few photos."""
+    """What may be wrong in a gallery.
+
+    Attributes:
+        duplicates: groups of photos that show the same picture.
+        wrong_labels: photos that are taken for someone else when they are left out, the most probable first.
+        same_people: pairs of names that seem to be one person.
+        too_few_photos: the people who have too few, with the number.
+        damaged: photos that the file no longer holds whole. The next change drops them.
+    """
 
     duplicates: Sequence[Sequence[Photo]]
-    """Groups of photos that show the same picture."""
     wrong_labels: Sequence[Suspect]
-    """The most probable first."""
+    same_people: Sequence[tuple[str, str]]
     too_few_photos: dict[str, int]
+    damaged: Sequence[Photo]
 
 
-def audit(pipeline: Pipeline, contents: Contents, crops: Sequence[bytes]) -> Audit:
-    people = contents.summary().people
-    return Audit(
-        [[contents.photos[at] for at in group] for group in _duplicates(crops)],
-        _suspects(Fitting(pipeline, contents, crops), contents.photos) if len(people) > 1 else [],
-        {name: len(files) for name, files in people.items() if len(files) < ENOUGH_PHOTOS},
-    )
+def audit(pipeline: Pipeline, settings: Settings, crops: dict[Entry, bytes], damaged: Sequence[Photo]) -> Audit:
+    entries, misses, twins = list(crops), list[Suspect](), list[tuple[str, str]]()
+    people = summarise(settings, entries).people
+    if len(people) > 1:
+        _, suspects, misses = check(Fitting(pipeline, settings.seed, entries, crops.__getitem__))
+        twins = same_people(suspects, entries)
+    duplicates = [[entries[at].photo for at in group] for group in _duplicates(list(crops.values()))]
+    few = {name: len(files) for name, files in people.items() if len(files) < ENOUGH_PHOTOS}
+    return Audit(duplicates, misses, twins, few, damaged)
 
 
 def _duplicates(crops: Sequence[bytes]) -> list[list[int]]:
@@ -61,18 +61,3 @@ def _duplicates(crops: Sequence[bytes]) -> list[list[int]]:
         if first != at:
             groups.setdefault(first, [first]).append(at)
     return list(groups.values())
-
-
-def _suspects(fitting: Fitting, photos: Sequence[Photo]) -> list[Suspect]:
-    """Leave out a fifth of each person's photos at a time. A person's only photo has nothing to be held against."""
-    labels, suspects = fitting.labels, []
-    folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
-    for fold in track(range(_FOLDS), "Checking labels", _FOLDS):
-        held = (folds == fold) & (np.bincount(labels)[labels] > 1)
-        if held.any():
-            suspects += [
-                Suspect(photos[at], fitting.people[best], float(score))
-                for at, best, score in zip(np.flatnonzero(held).tolist(), *fitting.best_without(held), strict=True)
-                if best != labels[at]
-            ]
-    return sorted(suspects, key=lambda suspect: -suspect.score)

@@ -1,40 +1,36 @@
-"""Fitting a pipeline to a gallery's crops: on all of them, and with some left out."""
+"""Fitting a pipeline to a gallery's faces: on all of them, and with some left out."""
 
-import collections
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from faceplug.components.classifier import References
+from faceplug.components.slots import files_hash
 from faceplug.components.state import dump_state, load_state
 from faceplug.data.geometry import Size
-from faceplug.gallery.calibration import FEWEST_PEOPLE, StrangerScores
-from faceplug.gallery.contents import Contents
+from faceplug.gallery.contents import Entry, people_of
 from faceplug.gallery.faces import frames_of
 from faceplug.pipeline.model import Extractor, Model
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.support.arrays import Floats, Ints
 from faceplug.support.errors import FaceplugError
-from faceplug.support.progress import track
-from faceplug.support.seeds import split_seed
+from faceplug.support.progress import batched
 
-_FOLDS = 10
-_ENOUGH_STRANGERS = 1000  # photos; a large gallery has them after one fold
 _DRIFT = 0.02  # of the scores' spread: more than another processor's rounding, less than a change of method
+_AT_ONCE = 256  # faces; this bounds the memory for frames and for scores
 
 
 @attrs.frozen(eq=False)
-class Matcher:
-    """A fitted pipeline, and the people that its scores stand for."""
+class NamedModel:
+    """A fitted model, and the people that its scores stand for."""
 
     model: Model
     people: Sequence[str]
 
-    def scores(self, crops: Sequence[bytes]) -> Floats:
-        return self.model.decide(frames_of(crops, self.model.pipeline)).scores
+    def scores(self, crop: bytes) -> Floats:
+        return self.model.decide(frames_of([crop], self.model.pipeline)).scores
 
     def dump(self, witness: bytes) -> bytes:
         """The state, with one crop and its scores, by which `load` knows that the plugins still read it alike."""
@@ -44,80 +40,96 @@ class Matcher:
                 "size": self.model.extractor.size,
                 "feature": self.model.extractor.state,
                 "classifier": self.model.rule_state,
+                "files": files_hash(self.model.pipeline.feature),
                 "witness": np.frombuffer(witness, np.uint8),
-                "scores": self.scores([witness]),
+                "scores": self.scores(witness),
             }
         )
 
     @classmethod
-    def load(cls, data: bytes | None, pipeline: Pipeline) -> "Matcher | None":
-        """What `dump` stored; None if the installed plugins would now give other scores."""
+    def load(cls, data: bytes | None, pipeline: Pipeline) -> "NamedModel | None":
+        """What `dump` stored; None if the installed plugins or their model files would now give other scores."""
         if data is None:
             return None
-        try:
-            state = load_state(data)
-            extractor = Extractor(pipeline, Size(*state["size"]), state["feature"])
-            matcher = cls(Model(extractor, state["classifier"], np.ones(len(state["people"]), bool)), state["people"])
-            then, now = state["scores"], matcher.scores([state["witness"].tobytes()])
-            return matcher if np.allclose(now, then, rtol=1e-5, atol=_DRIFT * np.ptp(then)) else None
-        except MemoryError:
-            raise
-        except Exception:  # another version's state can fail in any way
+        state, files = load_state(data), files_hash(pipeline.feature)
+        if state.get("files", files) != files:
             return None
+        extractor = Extractor(pipeline, Size(*state["size"]), state["feature"])
+        loaded = cls(Model(extractor, state["classifier"], np.ones(len(state["people"]), bool)), state["people"])
+        then = state["scores"]
+        try:
+            now = loaded.scores(state["witness"].tobytes())
+        except (LookupError, TypeError, ValueError, AttributeError):  # how a plugin fails on another version's state
+            return None
+        drift = _DRIFT * np.ptp(then) + 1e-4 * abs(then).max()
+        return loaded if now.shape == then.shape and np.allclose(now, then, rtol=0, atol=drift) else None
+
+
+def describe_crops(
+    extractor: Extractor, entries: Sequence[Entry], crop_of: Callable[[Entry], bytes]
+) -> Iterator[Floats]:
+    """The faces' vectors, in batches."""
+    for batch in batched(entries, _AT_ONCE, "Describing faces"):
+        yield from extractor.batches(frames_of(list(map(crop_of, batch)), extractor.pipeline))
 
 
 class Fitting:
-    """A gallery's photos as vectors, from which to fit the rule once or many times.
+    """A gallery's faces as vectors, from which to fit the rule once or many times.
 
     Args:
         kept: a fitted feature to go on with; by default it is fitted afresh.
+        vectors: what `kept` made of the first entries.
     """
 
     def __init__(
-        self, pipeline: Pipeline, contents: Contents, crops: Sequence[bytes], kept: Extractor | None = None
+        self,
+        pipeline: Pipeline,
+        seed: int,
+        entries: Sequence[Entry],
+        crop_of: Callable[[Entry], bytes],
+        kept: Extractor | None = None,
+        vectors: Floats | None = None,
     ) -> None:
-        self._pipeline, self._seed, self._crops = pipeline, contents.seed, crops
-        self.people = list(contents.summary().people)
+        self.pipeline, self.seed, self.entries, self.people = pipeline, seed, entries, people_of(entries)
         numbers = {name: number for number, name in enumerate(self.people)}
-        self.labels = np.array([numbers[photo.person] for photo in contents.photos])
-        frames = frames_of(crops, pipeline)
+        self.labels = np.array([numbers[entry.person] for entry in entries])
+        self._frames = None
+        kept = kept or Extractor.without_fitting(pipeline)
         if kept:
-            vectors = pipeline.feature.transform(kept.state, pipeline.prepare(frames, kept.size))
-            self._extractor, self._known = kept, References(vectors, self.labels, pipeline.feature.parts(kept.state))
+            known = [] if vectors is None else [vectors]
+            missing = entries[sum(map(len, known)) :]
+            self.extractor, self.vectors = kept, np.concatenate([*known, *describe_crops(kept, missing, crop_of)])
         else:
-            self._extractor, self._known = Extractor.fit(pipeline, frames, self.labels, self._seed)
-        self._frames = frames if pipeline.feature.learns_faces else None
+            frames = frames_of(list(map(crop_of, entries)), pipeline)
+            self.extractor, references = Extractor.fit(pipeline, frames, self.labels, seed)
+            self.vectors = references.vectors
+            self._frames = frames if pipeline.feature.learns_faces else None
 
-    def matcher(self) -> Matcher:
-        return Matcher(Model.fit_rule(self._extractor, self._known, len(self.people), self._seed), self.people)
+    def named_model(self) -> NamedModel:
+        return NamedModel(self._fit_rule(slice(None)), self.people)
 
-    def best_without(self, held: NDArray[np.bool_]) -> tuple[Ints, Floats]:
-        """For each held photo, the best person and their score, when the fit has seen none of the held photos."""
-        if self._frames:
-            training, probes = ([self._frames[at] for at in np.flatnonzero(side)] for side in (~held, held))
-            decision = Model.fit(self._pipeline, training, self.labels[~held], self._seed).decide(probes)
-        else:
-            known = References(self._known.vectors[~held], self.labels[~held], self._known.parts)
-            model = Model.fit_rule(self._extractor, known, len(self.people), self._seed)
-            decision = model.decide_vectors([self._known.vectors[held]], held[held])
-        return decision.best, decision.scores.max(axis=1)
+    def scores_without(self, left_out: NDArray[np.bool_]) -> Iterator[tuple[Ints, Floats]]:
+        """Batches of the photos that are left out, with their scores from a fit that has seen none of them.
 
-    def strangers(self) -> StrangerScores:
-        """Leave out a tenth of the people at a time, and see how their photos score against the rest."""
-        if len(self.people) < FEWEST_PEOPLE:
-            return StrangerScores()
-        order = np.random.default_rng(split_seed(self._seed, "strangers")).permutation(len(self.people))
-        folds = np.array_split(order, min(_FOLDS, len(order)))
-        folds = folds[: math.ceil(_ENOUGH_STRANGERS * len(folds) / len(self.labels))]
-        # A photo that is enrolled under two names is no stranger when one of them is left out.
-        names = collections.Counter(crop for crop, _ in set(zip(self._crops, self.labels.tolist(), strict=True)))
-        fair = np.array([names[crop] == 1 for crop in self._crops])
-        scores, tried = list[float](), set[int]()
-        for fold in track(folds, "Calibrating", len(folds)):
-            held = np.isin(self.labels, fold)
-            try:
-                scores += self.best_without(held)[1][fair[held]].tolist()
-            except FaceplugError:  # too little is left for this method
-                continue
-            tried.update(self.labels[held & fair].tolist())
-        return StrangerScores(sorted(scores, reverse=True), len(tried))
+        There are none if too little is left for this method.
+        """
+        if not left_out.any() or len(set(self.labels[~left_out].tolist())) < 2:
+            return
+        try:
+            if self._frames:
+                training = [self._frames[at] for at in np.flatnonzero(~left_out)]
+                extractor, known = Extractor.fit(self.pipeline, training, self.labels[~left_out], self.seed)
+                model = Model.fit_rule(extractor, known, len(self.people), self.seed)
+            else:
+                model = self._fit_rule(~left_out)
+        except FaceplugError:  # a fault of any other kind shows when all the photos are fitted
+            return
+        for held in np.array_split(np.flatnonzero(left_out), -(-left_out.sum() // _AT_ONCE)):
+            if self._frames:
+                yield held, model.decide([self._frames[at] for at in held]).scores
+            else:
+                yield held, model.decide_vectors([self.vectors[held]], np.ones(len(held), bool)).scores
+
+    def _fit_rule(self, rows: slice | NDArray[np.bool_]) -> Model:
+        known = References(self.vectors[rows], self.labels[rows], self.pipeline.feature.parts(self.extractor.state))
+        return Model.fit_rule(self.extractor, known, len(self.people), self.seed)

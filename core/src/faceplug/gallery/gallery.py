@@ -2,34 +2,46 @@
 
 import math
 import os
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import attrs
 
 from faceplug import parallel
-from faceplug.data.frames import is_grey
 from faceplug.data.samples import FaceSet, Skipped
 from faceplug.data.source import clean_name
-from faceplug.gallery import file, recipe
-from faceplug.gallery.admission import admit
-from faceplug.gallery.answers import Identification, IdentifiedFace, Verification, answer_for
+from faceplug.gallery import recipe
+from faceplug.gallery.answers import Identification, Verification, answer
 from faceplug.gallery.audit import Audit, audit
 from faceplug.gallery.calibration import DEFAULT_RATE, StrangerScores, calibrate
-from faceplug.gallery.contents import Contents, Enrolment, Summary
-from faceplug.gallery.faces import faces_in
-from faceplug.gallery.fitting import Fitting, Matcher
-from faceplug.gallery.inputs import Photos, enrolled_name, labelled, unlabelled
-from faceplug.pipeline.model import Extractor
-from faceplug.pipeline.pipeline import Pipeline
+from faceplug.gallery.change import Change, fewest_people
+from faceplug.gallery.contents import Entry, Summary, named_apart, summarise
+from faceplug.gallery.enrolment import Enrolment, enrol
+from faceplug.gallery.fitting import Fitting, NamedModel
+from faceplug.gallery.inputs import (
+    Photos,
+    check_spellings,
+    enrolled_name,
+    labelled,
+    nothing_usable,
+    person_name,
+    unlabelled,
+)
+from faceplug.gallery.selfcheck import check
+from faceplug.gallery.snapshot import Snapshot, open_snapshot, stamp
+from faceplug.gallery.store import Writer
+from faceplug.support.convergence import reporting_once
 from faceplug.support.errors import FaceplugError, some
+from faceplug.support.progress import batched
+
+_PHOTOS_AT_ONCE = 128  # bounds the memory for their faces
 
 
 class _Loaded(NamedTuple):
     stamp: object
-    matcher: Matcher
+    named: NamedModel
     strangers: StrangerScores
     outdated: bool
 
@@ -60,7 +72,9 @@ class Gallery:
         settings: Mapping[str, Any] | None = None,
         cropped: bool = False,
     ) -> Enrolment:
-        """Add people or photos. A photo with no face, or with several, is listed as skipped.
+        """Add people or photos. A photo without a usable face is skipped, with the reason.
+
+        Of several faces in a photo, it takes the one that recurs in the person's other photos.
 
         Args:
             photos: a folder for each person, or any other layout of `faceplug.open_dataset`; photos by name; or,
@@ -68,29 +82,26 @@ class Gallery:
             name: whom all the photos show.
             method: a new gallery's method. `refit` changes it later.
             settings: a new gallery's options by path, as in `faceplug.compose`, and the layout's under `dataset.`.
-            cropped: take each photo as a face, without looking for one.
+            cropped: each photo is cropped to a face already, so do not look for one.
         """
         given = settings or {}
         layout = {path.removeprefix("dataset."): value for path, value in given.items() if path.startswith("dataset.")}
         options = {path: value for path, value in given.items() if not path.startswith("dataset.")}
         faces = labelled(photos, name, layout)
-        with parallel.jobs(self.jobs), file.locked(self.path):
-            if self.path.exists():
-                contents, crops, kept = self._resume(method, options)
-            else:
-                contents, crops, kept = recipe.choose(method, options, cropped), [], None
-            pipeline = recipe.build(contents, self.path)
-            found = faces_in(faces.samples, pipeline, cropped)
-            new, again, skipped = admit(faces.samples, found, set(zip(contents.photos, crops, strict=True)))
-            added, skipped = [photo for photo, _ in new], [*faces.skipped, *skipped]
-            if not added and not again:
-                raise _nothing_usable(skipped)
-            duplicates = len(new) - len({crop for _, crop in new}.difference(crops))
-            if added:
-                photos_now, unseen = [*contents.photos, *added], contents.unseen + len(added)
-                contents = attrs.evolve(contents, photos=photos_now, unseen=unseen)
-                contents = self._fit_and_write(pipeline, contents, crops + [crop for _, crop in new], kept)
-        return Enrolment(added, again, skipped, faces.passed_over, duplicates, faces.synthetic, contents.summary())
+        with self._working(), Writer(self.path, create=True) as writer:
+            stored, notes = (writer.old.settings, []) if writer.old else recipe.choose(method, options, cropped)
+            pipeline = recipe.build(stored, self.path)
+            if writer.old:
+                asked = recipe.build(recipe.amend(stored, None, options, self.path), self.path)
+                if method not in (None, stored.method) or asked != pipeline:
+                    raise FaceplugError(
+                        f"The gallery {self.path} has its method, {stored.method}, and its options already. "
+                        "Change them with `faceplug gallery refit`."
+                    )
+            recipe.fetch_models(pipeline)
+            change = Change(writer, stored)
+            change.notes += notes
+            return enrol(change, pipeline, faces, cropped)
 
     def identify(
         self,
@@ -108,38 +119,28 @@ class Gallery:
             top: how many candidates to list for each face.
             false_accept_rate: the share of strangers' photos that may be given a name.
             threshold: the score to exceed, in place of the calibrated one.
-            cropped: take each photo as a face, without looking for one.
+            cropped: each photo is cropped to a face already, so do not look for one.
         """
         if top < 1:
             raise FaceplugError(f"top must be 1 or more, not {top}.")
         if threshold is not None and not math.isfinite(threshold):
             raise FaceplugError(f"The threshold must be a finite number, not {threshold}.")
-        with parallel.jobs(self.jobs):
-            _, matcher, strangers, outdated = self._load()
-            pipeline, calibration = matcher.model.pipeline, calibrate(strangers, false_accept_rate)
-            threshold = calibration.threshold if threshold is None else threshold
-            probes, readable, skipped = unlabelled(photos), [], []
-            for sample, found in zip(probes.samples, faces_in(probes.samples, pipeline, cropped), strict=True):
-                if isinstance(found, Skipped):
-                    skipped.append(found)
-                elif pipeline.feature.colour and any(is_grey(pipeline.framing.frame(face.pixels)) for face in found):
-                    skipped.append(Skipped(sample.name, f"grey, but the feature {pipeline.feature.name} needs colour"))
-                else:
-                    readable.append((sample, found))
-            if not readable:
-                raise _nothing_usable(skipped)
-            frames = [pipeline.framing.frame(face.pixels) for _, found in readable for face in found]
-            scores = iter(matcher.model.decide(frames).scores)
-        answered = [
-            (
-                sample.image,
-                [answer_for(sample.name, face.box, next(scores), matcher.people, top, threshold) for face in found]
-                or [IdentifiedFace(sample.name)],
-            )
-            for sample, found in readable
-        ]
-        results = [answer for _, answers in answered for answer in answers]
-        return Identification(results, skipped, probes.passed_over, threshold, calibration, outdated, answered)
+        with self._working():
+            _, named, strangers, outdated = self._load()
+            bars = calibration = calibrate(strangers, false_accept_rate, len(named.people))
+            if threshold is not None:
+                bars = attrs.evolve(calibration, threshold=threshold, lead=None, contrast=None)
+            probes, answered, skipped = unlabelled(photos), [], []
+            for batch in batched(probes.samples, _PHOTOS_AT_ONCE, "Identifying"):
+                for sample, faces in zip(batch, answer(batch, named, bars, top, cropped), strict=True):
+                    if isinstance(faces, Skipped):
+                        skipped.append(faces)
+                    else:
+                        answered.append((sample.image, faces))
+        if not answered:
+            raise nothing_usable(skipped)
+        results = [face for _, faces in answered for face in faces]
+        return Identification(results, skipped, probes.passed_over, bars.threshold, calibration, outdated, answered)
 
     def verify(
         self,
@@ -151,8 +152,8 @@ class Gallery:
         cropped: bool = False,
     ) -> Verification:
         """Whether `identify` would name the photo's one face as `person`."""
-        with parallel.jobs(self.jobs):
-            people = self._load().matcher.people
+        with self._working():
+            people = self._load().named.people
         person = enrolled_name(person, people)
         found = self.identify(
             photo, len(people), false_accept_rate=false_accept_rate, threshold=threshold, cropped=cropped
@@ -163,110 +164,112 @@ class Gallery:
         score = next((candidate.score for candidate in face.candidates if candidate.person == person), None)
         accepted = face.person == person
         return Verification(
-            face.file, person, accepted, score, face.box, found.threshold, found.calibration, found.outdated
+            face.file, person, accepted, score, face.box, face.flaw, found.threshold, found.calibration, found.outdated
         )
 
     def summary(self) -> Summary:
         """Who is enrolled. This needs no plugin."""
-        with closing(file.Snapshot(self.path)) as snapshot:
-            return snapshot.contents.summary()
+        with closing(open_snapshot(self.path)) as snapshot:
+            return summarise(snapshot.settings, snapshot.entries)
 
     def remove(self, *people: str, files: Collection[str] = ()) -> Summary:
         """Delete these people's faces and names, and fit every stage afresh without them.
 
         With `files`, named as `summary` and `audit` name them, only those of their photos go.
         """
-        self.summary()  # before a lock file is made beside something that is no gallery
-        with parallel.jobs(self.jobs), file.locked(self.path):
-            contents, crops = self._read()
-            names = {photo.person for photo in contents.photos}
+        with self._changing() as change:
+            names = {entry.person for entry in change.entries}
             gone = {enrolled_name(person, names) for person in people}
-            theirs = {photo.file for photo in contents.photos if photo.person in gone}
+            theirs = {entry.file for entry in change.entries if entry.person in gone}
             dropped = set(map(clean_name, files)) or theirs
             if absent := dropped - theirs:
                 raise FaceplugError(f"{some(gone)} has no photo {min(absent)!r}, only {some(sorted(theirs))}.")
-            rest = [
-                at for at, photo in enumerate(contents.photos) if photo.person not in gone or photo.file not in dropped
-            ]
-            contents = attrs.evolve(contents, photos=[contents.photos[at] for at in rest])
-            crops = [crops[at] for at in rest]
-            with suppress(FaceplugError):
-                return self._fit_and_write(recipe.build(contents, self.path), contents, crops).summary()
-            # A missing plugin must not stand in the way of a deletion. The next use will name it.
-            return self._fit_and_write(None, contents, crops).summary()
+            change.entries = [one for one in change.entries if one.person not in gone or one.file not in dropped]
+            change.drop_damaged()
+            try:
+                pipeline = recipe.build(change.settings, self.path)
+                if pipeline.pair_threshold is not None:  # a fixed model has learned nothing of those who go
+                    change.keep_feature(pipeline)
+                change.fit(pipeline)
+            except FaceplugError as error:  # a missing plugin or model must not stand in the way of a deletion
+                change.leave_unfitted()
+                change.notes.append(f"The faces are deleted, but the rest could not be fitted again. {error}")
+            return change.write()
+
+    def rename(self, old: str, new: str, *, merge: bool = False) -> Summary:
+        """Give a person another name. If someone has it already, `merge` must be true, and the two become one."""
+        with self._changing() as change:
+            names = {entry.person for entry in change.entries}
+            old, new = enrolled_name(old, names), person_name(new)
+            if new in names and new != old and not merge:
+                raise FaceplugError(
+                    f"{new!r} is enrolled already. If that is the same person as {old!r}, pass --merge."
+                )
+            check_spellings([new], names - {old})
+            renamed = [entry._replace(person=new) if entry.person == old else entry for entry in change.entries]
+            change.entries = named_apart(renamed)
+            pipeline = recipe.build(change.settings, self.path)
+            change.keep_feature(pipeline)
+            change.fit(pipeline)
+            return change.write()
 
     def refit(self, method: str | None = None, settings: Mapping[str, Any] | None = None) -> Summary:
-        """Fit every stage afresh from the crops, with another method or other options if given."""
-        self.summary()
-        with parallel.jobs(self.jobs), file.locked(self.path):
-            contents, crops = self._read()
-            contents = recipe.amend(contents, method, settings or {}, self.path)
-            return self._fit_and_write(recipe.build(contents, self.path), contents, crops).summary()
+        """Fit every stage afresh from the stored faces, with another method or other options if given."""
+        with self._changing() as change:
+            before = recipe.stored_croppers(change.settings)
+            change.settings = recipe.amend(change.settings, method, settings or {}, self.path)
+            pipeline = recipe.build(change.settings, self.path)
+            recipe.fetch_models(pipeline)
+            change.drop_damaged()
+            if pipeline.croppers != before:
+                change.cut_faces_again(pipeline)
+            change.fit(pipeline)
+            return change.write()
 
     def audit(self) -> Audit:
-        """Find duplicates, probable wrong labels and people with too few photos."""
-        contents, crops = self._read()
-        with parallel.jobs(self.jobs):
-            return audit(recipe.build(contents, self.path), contents, crops)
+        """Find duplicates, probable wrong labels, two names for one face, and people with too few photos."""
+        with closing(open_snapshot(self.path)) as snapshot:
+            settings, crops = snapshot.settings, _crops(snapshot)
+            damaged = [entry.photo for entry in snapshot.entries if entry not in crops]
+        with self._working():
+            return audit(recipe.build(settings, self.path), settings, crops, damaged)
 
-    def _read(self) -> tuple[Contents, list[bytes]]:
-        with closing(file.Snapshot(self.path)) as snapshot:
-            return snapshot.contents, snapshot.crops()
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with parallel.jobs(self.jobs), reporting_once():
+            yield
 
-    def _resume(self, method: str | None, options: Mapping[str, Any]) -> tuple[Contents, list[bytes], Extractor | None]:
-        """What an enrolment adds to, with the fitted feature if that can be kept."""
-        with closing(file.Snapshot(self.path)) as snapshot:
-            contents = snapshot.contents
-            pipeline = recipe.build(contents, self.path)
-            same = method in (None, contents.method)
-            if not same or recipe.build(recipe.amend(contents, None, options, self.path), self.path) != pipeline:
-                raise FaceplugError(
-                    f"The gallery {self.path} has its method, {contents.method}, and its options already. "
-                    "Change them with `faceplug gallery refit`."
-                )
-            matcher = None if pipeline.feature.learns_faces else Matcher.load(snapshot.model(), pipeline)
-            extractor = matcher.model.extractor if matcher else None
-            return contents, snapshot.crops(), extractor if extractor and extractor.state else None
-
-    def _fit_and_write(
-        self, pipeline: Pipeline | None, contents: Contents, crops: Sequence[bytes], kept: Extractor | None = None
-    ) -> Contents:
-        """Without a pipeline, or without two people to tell apart, only the faces are written."""
-        self._loaded, model, strangers = None, None, StrangerScores()
-        if pipeline and len({photo.person for photo in contents.photos}) > 1:
-            matcher, strangers = _fit(pipeline, contents, crops, kept)
-            model = matcher.dump(witness=crops[0])
-        contents = attrs.evolve(contents, strangers=strangers, unseen=contents.unseen if kept else 0)
-        file.write(self.path, contents, crops, model)
-        return contents
+    @contextmanager
+    def _changing(self) -> Iterator[Change]:
+        with self._working(), Writer(self.path) as writer:
+            if writer.old is None:
+                raise FaceplugError(f"The gallery {self.path} has been deleted.")
+            yield Change(writer, writer.old.settings)
 
     def _load(self) -> _Loaded:
         """The fitted model, which is read again only if the file has changed."""
-        stamp = file.stamp(self.path)
-        if not self._loaded or self._loaded.stamp != stamp:
-            with closing(file.Snapshot(self.path)) as snapshot:
-                contents = snapshot.contents
-                if (count := len({photo.person for photo in contents.photos})) < 2:
-                    raise FaceplugError(
-                        f"The gallery {self.path} is too small: it takes 2 people to tell anyone apart and more to "
-                        f"calibrate, and it has {count}. Enrol more people."
-                    )
-                pipeline = recipe.build(contents, self.path)
-                if matcher := Matcher.load(snapshot.model(), pipeline):
-                    self._loaded = _Loaded(stamp, matcher, contents.strangers, outdated=False)
-                else:
-                    self._loaded = _Loaded(stamp, *_fit(pipeline, contents, snapshot.crops()), outdated=True)
+        now = stamp(self.path)
+        if self._loaded and self._loaded.stamp == now:
+            return self._loaded
+        with closing(open_snapshot(self.path)) as snapshot:
+            settings, pipeline = snapshot.settings, recipe.build(snapshot.settings, self.path)
+            recipe.fetch_models(pipeline)
+            named = NamedModel.load(snapshot.model(), pipeline)
+            crops = {} if named else _crops(snapshot)
+        if named:
+            self._loaded = _Loaded(now, named, settings.strangers, outdated=False)
+            return self._loaded
+        if (count := len({entry.person for entry in crops})) < fewest_people(pipeline):
+            raise FaceplugError(
+                f"The gallery {self.path} is too small: with the method {settings.method} it takes "
+                f"{fewest_people(pipeline)} people to name anyone, and it has {count}. Enrol more people."
+            )
+        fitting = Fitting(pipeline, settings.seed, list(crops), crops.__getitem__)
+        strangers = check(fitting).strangers
+        self._loaded = _Loaded(now, fitting.named_model(), strangers, outdated=True)
         return self._loaded
 
 
-def _fit(
-    pipeline: Pipeline, contents: Contents, crops: Sequence[bytes], kept: Extractor | None = None
-) -> tuple[Matcher, StrangerScores]:
-    fitting = Fitting(pipeline, contents, crops, kept)
-    strangers = fitting.strangers()  # first, so that two fitted rules are never in memory at once
-    return fitting.matcher(), strangers
-
-
-def _nothing_usable(skipped: Sequence[Skipped]) -> FaceplugError:
-    reasons = some(f"{item.file} ({item.reason})" for item in skipped) or "none were given"
-    return FaceplugError(f"No photo can be used: {reasons}.")
+def _crops(snapshot: Snapshot) -> dict[Entry, bytes]:
+    """Those that are whole, read at once so that no writer has to wait for the work on them."""
+    return {entry: face.crop for entry in snapshot.entries if (face := snapshot.face(entry))}

@@ -3,19 +3,18 @@
 import difflib
 import os
 import zipfile
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
-from PIL import Image
 
-from faceplug.data.images import ImageSource
+from faceplug.data.images import ImageSource, is_one_image, rereadable
 from faceplug.data.samples import FaceSet, Sample, Skipped
-from faceplug.data.source import File, Source, clean_name
+from faceplug.data.source import File, Source, clean_name, has_archive_suffix
 from faceplug.registry.datasets import open_dataset
-from faceplug.support.errors import FaceplugError
+from faceplug.support.errors import FaceplugError, some
 
 Photos: TypeAlias = ImageSource | Iterable[ImageSource]
 """An image, a folder or archive of images, or a list of these."""
@@ -36,13 +35,34 @@ def enrolled_name(name: str, people: Collection[str]) -> str:
     return person
 
 
+def check_spellings(new: Collection[str], enrolled: Collection[str]) -> None:
+    """Refuse a new name that differs from another only in its case or its spaces. It would split one person in two."""
+    unknown = sorted(set(new).difference(enrolled))
+    spellings = {_loosely(name): name for name in enrolled} if unknown else {}
+    for name in unknown:
+        if (other := spellings.setdefault(_loosely(name), name)) != name:
+            raise FaceplugError(
+                f"The name {name!r} differs from {other!r} only in its case or spacing. If that is the same person, "
+                f"write {other!r}. If not, give one of them a name that is plainly another."
+            )
+
+
+def _loosely(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
+def nothing_usable(skipped: Sequence[Skipped]) -> FaceplugError:
+    reasons = some(f"{item.file} ({item.reason})" for item in skipped) or "none were given"
+    return FaceplugError(f"No photo can be used: {reasons}.")
+
+
 def unlabelled(photos: Photos) -> FaceSet:
     """Every image, in the order given, under a name by which the user can find it."""
     samples, passed_over = [], 0
     for number, item in enumerate(_items(photos)):
         if not isinstance(item, str | os.PathLike):
-            samples.append(Sample(f"image {number}", item, {}))
-        elif _is_image(path := Source(item).path):
+            samples.append(Sample(f"image {number}", rereadable(item), {}))
+        elif _is_image(path := Path(item).expanduser()):
             samples.append(Sample(clean_name(str(item)), path, {}))
         elif path.is_file() and not _is_archive(path):
             passed_over += 1
@@ -72,6 +92,7 @@ def labelled(photos: Photos | Mapping[str, Photos] | FaceSet, name: str | None, 
         [*(item for faces in sets for item in faces.skipped), *nameless],
         sum(faces.passed_over for faces in sets),
         synthetic=any(faces.synthetic for faces in sets),
+        notes=[note for faces in sets for note in faces.notes],
     )
 
 
@@ -95,14 +116,15 @@ def _items(photos: Any) -> list[ImageSource]:
     if isinstance(photos, np.ndarray):
         one = photos.ndim < 3 or (photos.ndim == 3 and photos.shape[2] <= 4)
     else:
-        one = isinstance(photos, str | bytes | os.PathLike | Image.Image) or not isinstance(photos, Iterable)
+        one = is_one_image(photos) or not isinstance(photos, Iterable)
     return [photos] if one else list(photos)
 
 
 def _is_image(path: Path) -> bool:
-    return path.is_file() and File(PurePosixPath(path.name), path).is_image()
+    return (path.is_file() or (path.is_symlink() and not path.exists())) and File(
+        PurePosixPath(path.name), path
+    ).is_image()
 
 
 def _is_archive(path: Path) -> bool:
-    """By suffix too, so that a damaged archive is reported and not passed over."""
-    return bool({".zip", ".tar", ".tgz"} & {suffix.lower() for suffix in path.suffixes}) or zipfile.is_zipfile(path)
+    return has_archive_suffix(path) or zipfile.is_zipfile(path)

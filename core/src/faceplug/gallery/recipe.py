@@ -1,46 +1,73 @@
 """Which pipeline a gallery has: chosen once, and stored with every option spelled out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from faceplug.components.preprocessor import Cropper
-from faceplug.components.slots import describe
-from faceplug.gallery.contents import Contents
+from faceplug.components.slots import describe, members
+from faceplug.gallery.contents import Settings
 from faceplug.pipeline.compose import compose
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.registry.builder import Builder, create, nest
 from faceplug.registry.entries import installed
-from faceplug.support.errors import FaceplugError
+from faceplug.support.errors import FaceplugError, ModelUnavailableError
 from faceplug.support.seeds import fit_seed
 
 
-def choose(method: str | None, settings: Mapping[str, Any], cropped: bool = False) -> Contents:
-    """An empty gallery with that method, or the default one, behind a face finder. Only crops can do without one."""
-    method = method or next((found.name for found in installed().working("method") if found.gallery_default), None)
-    if not method:
-        raise FaceplugError("No default method for galleries is installed: pass --method.")
-    pipeline = _with_finder(compose(method, preprocess=_with_finder(compose(method)).preprocess, settings=settings))
-    if not pipeline.croppers and not cropped:
-        raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
-    return Contents(method, describe(pipeline), fit_seed(0))
+def default_methods() -> list[str]:
+    """The installed methods that offer themselves for galleries, the best first."""
+    methods = sorted(installed().working("method"), key=lambda method: -method.priority)
+    if names := [method.name for method in methods if method.gallery_default]:
+        return names
+    raise FaceplugError("No default method for galleries is installed: pass --method.")
 
 
-def amend(contents: Contents, method: str | None, settings: Mapping[str, Any], path: Path) -> Contents:
-    """The same photos under another method, or with other options."""
+def choose(method: str | None, options: Mapping[str, Any], cropped: bool) -> tuple[Settings, list[str]]:
+    """A new gallery's settings, and a note if they are second best.
+
+    It takes the first default method, behind the first default cropper, that the options fit and whose model files
+    can be had. Only crops can do without a cropper.
+    """
+    obstacles: list[tuple[str, FaceplugError]] = []
+    for name in [method] if method else default_methods():
+        for croppers in _default_croppers():
+            try:
+                pipeline = _composed(name, options, croppers)
+                fetch_models(pipeline)
+            except FaceplugError as error:
+                obstacles.append((name, error))
+                continue
+            if not pipeline.croppers and not cropped:
+                raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
+            better = [other for other, error in obstacles if other != name and isinstance(error, ModelUnavailableError)]
+            notes = [
+                f"The models of the method {other} cannot be had, so this gallery uses {name}; to see where to get "
+                f"them and switch later, run `faceplug gallery refit GALLERY --method {other}`."
+                for other in better[:1]
+            ]
+            return Settings(name, describe(pipeline), fit_seed(0)), notes
+    unavailable = (error for _, error in obstacles if isinstance(error, ModelUnavailableError))
+    raise next(unavailable, obstacles[0][1])
+
+
+def amend(settings: Settings, method: str | None, options: Mapping[str, Any], path: Path) -> Settings:
+    """The same gallery under another method, or with other options. It keeps its cropper unless these bring one."""
+    if not method and not options:
+        return settings
     if method:
-        return attrs.evolve(contents, method=method, pipeline=choose(method, settings, cropped=True).pipeline)
-    if not settings:
-        return contents
-    pipeline = Builder().build(Pipeline, describe(build(contents, path)), nest(settings), "")
-    return attrs.evolve(contents, pipeline=describe(_with_finder(pipeline)))
+        pipeline = _composed(method, options, stored_croppers(settings))
+    else:
+        before = build(settings, path)
+        pipeline = _behind(before.croppers, Builder().build(Pipeline, describe(before), nest(options), ""))
+    return attrs.evolve(settings, method=method or settings.method, pipeline=describe(pipeline))
 
 
-def build(contents: Contents, path: Path) -> Pipeline:
+def build(settings: Settings, path: Path) -> Pipeline:
     try:
-        pipeline: Pipeline = Builder().build(Pipeline, contents.pipeline, {}, "")
+        pipeline: Pipeline = Builder().build(Pipeline, settings.pipeline, {}, "")
     except FaceplugError as error:
         raise FaceplugError(
             f"The gallery {path} needs a plugin that is missing or has changed. {error} "
@@ -49,10 +76,33 @@ def build(contents: Contents, path: Path) -> Pipeline:
     return pipeline
 
 
-def _with_finder(pipeline: Pipeline) -> Pipeline:
-    """Called before settings, which may address the finder, and after, as they may replace all preprocessors."""
-    if not pipeline.croppers:
-        for cls in installed().working("preprocessor"):
-            if issubclass(cls, Cropper) and cls.default:
-                return attrs.evolve(pipeline, preprocess=(create("preprocessor", cls.name), *pipeline.preprocess))
-    return pipeline
+def stored_croppers(settings: Settings) -> tuple[Cropper, ...]:
+    """The gallery's croppers, so far as they are installed. The rest of its pipeline need not be."""
+    specs = [
+        dict(spec) for spec in settings.pipeline["preprocess"] if spec["name"] in installed().names("preprocessor")
+    ]
+    steps = [create("preprocessor", spec.pop("name"), **spec) for spec in specs]
+    return tuple(step for step in steps if isinstance(step, Cropper))
+
+
+def fetch_models(pipeline: Pipeline) -> None:
+    """Before any work, and before threads race to."""
+    for member in members(pipeline):
+        member.files()
+
+
+def _default_croppers() -> Iterator[tuple[Cropper, ...]]:
+    defaults = [cls for cls in installed().working("preprocessor") if issubclass(cls, Cropper) and cls.default]
+    for cls in sorted(defaults, key=lambda cls: -cls.priority):
+        yield (create("preprocessor", cls.name),)
+    yield ()
+
+
+def _composed(method: str, options: Mapping[str, Any], croppers: Sequence[Cropper]) -> Pipeline:
+    """The croppers go in before the options, which may address them, and after, as those may replace them all."""
+    steps = _behind(croppers, compose(method)).preprocess
+    return _behind(croppers, compose(method, preprocess=steps, settings=options))
+
+
+def _behind(croppers: Sequence[Cropper], pipeline: Pipeline) -> Pipeline:
+    return pipeline if pipeline.croppers else attrs.evolve(pipeline, preprocess=(*croppers, *pipeline.preprocess))

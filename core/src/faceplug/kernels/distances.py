@@ -7,7 +7,7 @@ import numpy as np
 from faceplug.kernels.jit import kernel
 from faceplug.kernels.simd import WIDTH, load, splat, total
 from faceplug.parallel import map_chunks
-from faceplug.support.arrays import Floats
+from faceplug.support.arrays import Floats, check_shape
 
 _ROWS = 64
 _SPAN = 2048  # columns at a time: _ROWS of them stay in the second cache, two rows in the first
@@ -24,6 +24,9 @@ def chi_square_distances(left: Floats, right: Floats) -> Floats:
 
 
 def _pairwise(left: Floats, right: Floats, chi_square: bool) -> Floats:
+    left, right = np.asanyarray(left), np.asanyarray(right)
+    check_shape(left, (None, None), "rows on the left")
+    check_shape(right, (None, left.shape[1]), "rows on the right")
     if len(left) < len(right):  # threads share out the longer side
         return _pairwise(right, left, chi_square).T
     left, right = _read_only(left), _read_only(right)

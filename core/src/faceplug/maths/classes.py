@@ -4,7 +4,8 @@ import numpy as np
 
 from faceplug.maths.dictionary import Dictionary
 from faceplug.parallel import map_chunks
-from faceplug.support.arrays import Codes, Floats, Ints
+from faceplug.support.arrays import Codes, Floats, Ints, check_shape
+from faceplug.support.errors import FaceplugError
 
 
 def one_hot(labels: Ints) -> Floats:
@@ -15,6 +16,8 @@ def one_hot(labels: Ints) -> Floats:
 def _membership(labels: Ints) -> Codes:
     from scipy.sparse import csr_array
 
+    if len(labels) and np.min(labels) < 0:
+        raise FaceplugError("Class numbers must be 0 or more.")
     return csr_array((np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1)))
 
 
@@ -30,6 +33,7 @@ def class_sums(codes: Codes, labels: Ints) -> Floats:
 
 def class_minimum(values: Floats, labels: Ints) -> Floats:
     """For each row, the least value among the columns of each class. Every class has a column."""
+    check_shape(values, (None, len(labels)), "values")
     order = np.argsort(labels, kind="stable")
     starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
     return np.minimum.reduceat(values[:, order], starts, axis=1)
@@ -40,9 +44,16 @@ def class_residuals(signals: Floats, codes: Codes, dictionary: Dictionary, weigh
 
     `weights`, signals x dimension, multiply the squared errors.
     """
+    from scipy.sparse import csr_array
+
     from faceplug.kernels.residuals import fill_class_residuals
 
     atoms, labels = dictionary.atoms, dictionary.atom_classes
+    check_shape(signals, (None, dictionary.dimension), "signals")
+    check_shape(codes, (len(signals), len(atoms)), "codes")
+    if weights is not None:
+        check_shape(weights, signals.shape, "weights")
+    codes = csr_array(codes)
     out = np.empty((len(signals), labels.max() + 1), np.float32)
 
     def fill(rows: slice) -> None:

@@ -83,24 +83,38 @@ def open_set(splits: Sequence[Scored]) -> Curve | None:
     return Curve.of(best[right], best[truth < 0], int((truth >= 0).sum())) if (truth < 0).any() else None
 
 
-def corrected_t_test(differences: Floats, test_to_train: float) -> float:
-    """The two-sided p of Nadeau and Bengio's paired test, whose variance allows for the splits' overlap."""
-    from scipy.special import stdtr
+def permutation_test(leads: Floats) -> float:
+    """The exact two-sided p that each of these whole-numbered leads was as likely to go the other way.
 
-    variance = differences.var(ddof=1) * (1 / len(differences) + test_to_train)
-    return float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / np.sqrt(variance)))
+    With leads of -1, 0 and 1 this is McNemar's exact test.
+    """
+    from scipy.special import gammaln
+
+    sizes, counts = np.unique(abs(leads[leads != 0]).astype(int), return_counts=True)
+    chances = np.ones(1)  # of each total of the leads that go one way
+    for size, count in zip(sizes, counts, strict=True):
+        wins = np.arange(count + 1)
+        binomial = np.exp(gammaln(count + 1) - gammaln(wins + 1) - gammaln(count - wins + 1) - count * np.log(2))
+        summed = np.zeros(len(chances) + size * count)
+        for won in np.flatnonzero(binomial > 1e-30):
+            summed[won * size : won * size + len(chances)] += binomial[won] * chances
+        chances = summed
+    fewer = round(min(leads[leads > 0].sum(), -leads[leads < 0].sum()))
+    return min(1.0, 2 * float(chances[: fewer + 1].sum()))
 
 
-def sign_test(differences: Floats) -> float:
-    """The exact two-sided p that gains and losses are equally likely: McNemar's test, for single outcomes."""
-    from scipy.special import bdtr
+def people_test(leads: Floats) -> float:
+    """`permutation_test` on each person's lead, with an allowance for the people's not being quite independent.
 
-    gains, losses = int((differences > 0).sum()), int((differences < 0).sum())
-    return min(1.0, 2 * float(bdtr(min(gains, losses), gains + losses, 0.5)))
+    An error involves two people: the one in the probe, and the one whom it is taken for. In simulations that raised the
+    variance by up to a quarter, so the p is that of a variance so much larger.
+    """
+    normal = statistics.NormalDist()
+    return 2 * normal.cdf(normal.inv_cdf(max(permutation_test(leads) / 2, 1e-300)) / 1.25**0.5)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """The p values, raised to allow for there being several."""
+def holm(p_values: Sequence[float], family: int) -> list[float]:
+    """The p values, raised by Holm's method to allow for their being picked from `family` comparisons."""
     order = np.argsort(p_values)
-    raised = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)).clip(max=1)
+    raised = np.maximum.accumulate(np.take(p_values, order) * (family - np.arange(len(order)))).clip(max=1)
     return raised[np.argsort(order)].tolist()

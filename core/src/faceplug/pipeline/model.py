@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from faceplug.components.classifier import Decision, References
+from faceplug.components.feature import Feature
 from faceplug.data.frames import Frames, has_face, is_grey, present, typical_size
 from faceplug.data.geometry import Size
 from faceplug.pipeline.pipeline import Pipeline
@@ -45,22 +46,29 @@ class Extractor:
                 f"Recognition needs faces of at least 2 classes, but a face was found in only {len(faces)} of the "
                 f"{len(frames)} training images. If the images are crops already, leave the cropper out."
             )
-        if feature.colour and all(map(is_grey, faces)):
+        if feature.needs_colour and all(map(is_grey, faces)):
             raise FaceplugError(f"The feature {feature.name} needs colour, but every training image is grey.")
         matched: slice | np.ndarray = slice(None)
         background = matched
         if references is not None:
             matched = np.isin(np.flatnonzero(found), references)
             background = ~matched
-        size = feature.size or typical_size(faces)
-        images = pipeline.prepare(faces, size)
+        size = feature.input_size or typical_size(faces)
+        images = pipeline.prepare(faces, size, "preprocess training")
         with stage("fit feature"):
             numbers = np.unique(labels[background], return_inverse=True)[1]
             state = feature.fit(images[background], numbers, split_seed(seed, "feature"))
-        with stage("extract"):
+        with stage("extract training"):
             vectors = feature.transform(state, images)
         known = References(vectors[matched], labels[matched], feature.parts(state), vectors[background])
         return cls(pipeline, size, state), known
+
+    @classmethod
+    def without_fitting(cls, pipeline: Pipeline) -> "Extractor | None":
+        """The extractor of a feature that learns nothing from training images, not even their size. Else None."""
+        feature = pipeline.feature
+        learns = type(feature).fit is not Feature.fit or feature.learns_faces
+        return None if learns or not feature.input_size else cls(pipeline, feature.input_size, {})
 
     def batches(self, frames: Frames) -> Iterator[Floats]:
         """The faces' vectors, a bounded number at a time. There is always one batch, if only an empty one."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from faceplug.components.base import Component
+from faceplug.components.base import Component, Trait
 from faceplug.components.classifier import Classifier
 from faceplug.components.feature import Feature
 from faceplug.components.preprocessor import Cropper, Preprocessor
@@ -53,16 +53,21 @@ class Pipeline(Component):
     @property
     def framing(self) -> Framing:
         """How a photo becomes a frame, which is what a model takes."""
-        return Framing(self.feature.size, self.feature.colour, self.croppers)
+        return Framing(self.feature.input_size, self.feature.colour, self.croppers)
+
+    @property
+    def pair_threshold(self) -> float | None:
+        """The feature's own threshold for two photos, if it has one and the rule's scores are on its scale."""
+        return self.feature.pair_threshold if Trait.COSINES in self.classifier.gives else None
 
     @property
     def spec(self) -> Spec:
         """The parts with every option resolved, as `faceplug.compose` takes them."""
         return {part: spec for part, spec in describe(self).items() if part != "name"}
 
-    def prepare(self, frames: Sequence[Floats], size: Size) -> Images:
+    def prepare(self, frames: Sequence[Floats], size: Size, stage_name: str = "preprocess") -> Images:
         """The frames as one batch of images of this size, preprocessed."""
-        with stage("preprocess"):
+        with stage(stage_name):
             images = stack(frames, size, self.feature.colour)
             for step in self.preprocess:
                 if not isinstance(step, Cropper):

@@ -1,11 +1,8 @@
 """The lazy registry: entry points give the names, and a module is imported when its name is used."""
 
 import functools
-import hashlib
 import importlib
 import os
-import sys
-import types
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
@@ -15,10 +12,8 @@ import attrs
 import pluggy
 
 from faceplug.registry import hooks
+from faceplug.registry.loose import LooseFile
 from faceplug.support.errors import FaceplugError, cause, unknown
-
-LOOSE_FILES: dict[str, tuple[str, bytes]] = {}
-"""The path and source of each loose plugin, by its module's name."""
 
 
 @attrs.frozen(order=True)
@@ -47,18 +42,6 @@ class Entry:
                 f"The {self.kind} {self.name} from {self.distribution} cannot be loaded: {cause(error)}"
             ) from error
         return found[0]
-
-
-def run_loose_file(file: str, source: bytes) -> str:
-    """Make a module of a loose plugin's source, once, and return its name. Workers get their copy this way too."""
-    name = f"faceplug_file_{hashlib.sha256(source).hexdigest()[:16]}"
-    if name not in LOOSE_FILES:
-        module = sys.modules[name] = types.ModuleType(name)
-        # A loose file is written for the faceplug at hand, so it need not state a version.
-        vars(module).update(__file__=file, FACEPLUG_API=hooks.API_VERSION)
-        exec(compile(source, file, "exec"), vars(module))
-        LOOSE_FILES[name] = file, source
-    return name
 
 
 def _offers(module_name: str, kind: str) -> list[Any]:
@@ -97,7 +80,9 @@ class Registry:
         """Offer what one loose Python file implements, as if it were installed. This runs the file."""
         file = Path(path).expanduser()
         try:
-            module_name = run_loose_file(str(file), file.read_bytes())
+            loose = LooseFile.read(file)
+            loose.run()
+            module_name = loose.module
             offered = [(kind, item.name) for kind in hooks.KINDS for item in _offers(module_name, kind)]
         except (Exception, SystemExit) as error:
             raise FaceplugError(f"The plugin {file} cannot be loaded: {cause(error)}") from error

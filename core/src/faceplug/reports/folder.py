@@ -17,9 +17,9 @@ from faceplug.experiments.grid import Grid
 from faceplug.experiments.result import Result
 from faceplug.reports import plots, record, tables
 from faceplug.reports.escaping import spreadsheet
+from faceplug.reports.ownership import replace_results
 from faceplug.reports.pictures import Thumbnails, data_uri, mosaic
 from faceplug.support.errors import FaceplugError
-from faceplug.support.files import write_whole
 from faceplug.support.progress import track
 
 _DETAILED_CELLS = 60  # cells with a confusion matrix and pictures: the best of each task, up to this many in all
@@ -41,11 +41,11 @@ def write_folder(comparison: Grid, folder: Path) -> None:
         "results.json": json.dumps(comparison.as_dict(), indent=2),
         "references.bib": record.bibtex(comparison),
     }
-    for name, content in files.items():
-        write_whole(folder / name, content)
-    write_whole(folder / "scores.npz", _scores(comparison))
+    report = _Report(comparison)
     with plots.style():
-        write_whole(folder / "report.html", _Report(comparison, folder / "plots").html(table))
+        files["report.html"] = report.html(table)
+    texts = {name: text.encode() for name, text in files.items()}
+    replace_results(folder, {**texts, "scores.npz": _scores(comparison), **report.plots})
 
 
 def _scores(comparison: Grid) -> bytes:
@@ -71,8 +71,9 @@ def _scores(comparison: Grid) -> bytes:
 class _Report:
     """One HTML file that needs no other. Each plot is also saved as a file."""
 
-    def __init__(self, comparison: Grid, folder: Path) -> None:
-        self.comparison, self.folder, self.thumbnails = comparison, folder, Thumbnails()
+    def __init__(self, comparison: Grid) -> None:
+        self.comparison, self.thumbnails = comparison, Thumbnails()
+        self.plots: dict[str, bytes] = {}
         self._names: set[str] = set()
 
     def html(self, table: tables.Table) -> str:
@@ -125,7 +126,8 @@ class _Report:
 
     def _saved(self, plot: Figure, title: str, *more_kinds: str) -> str:
         """Save as SVG and in any further formats, and return the SVG for the page."""
-        slug = re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:120]
+        slug = re.sub(r"[^a-z0-9]+", "-", title.lower())[:120].rstrip("-")
+        slug = slug if "-" in slug.removeprefix("open-") else f"{slug}-plot"  # the rest of the title was not ASCII
         name = next(
             name
             for name in itertools.chain([slug], (f"{slug}-{n}" for n in itertools.count(2)))
@@ -133,6 +135,5 @@ class _Report:
         )
         self._names.add(name)
         contents = {kind: plots.rendered(plot, kind) for kind in ("svg", *more_kinds)}
-        for kind, content in contents.items():
-            write_whole(self.folder / f"{name}.{kind}", content)
+        self.plots |= {f"plots/{name}.{kind}": content for kind, content in contents.items()}
         return data_uri(contents["svg"], "svg+xml")

@@ -11,7 +11,8 @@ from PIL import Image
 
 from faceplug.data.frames import Framing
 from faceplug.data.geometry import Size
-from faceplug.data.images import read_photo, to_bytes
+from faceplug.data.images import read_photo
+from faceplug.data.pixels import to_bytes
 from faceplug.data.samples import Sample
 from faceplug.experiments.result import Result
 from faceplug.support.arrays import Floats

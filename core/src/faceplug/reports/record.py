@@ -40,11 +40,12 @@ def _method(row: Contender) -> dict[str, Any]:
 def _dataset(comparison: Grid, task: Task) -> dict[str, Any]:
     readers = [result.reader for result in comparison.results(task)]
     options = {key: value for reader in readers[:1] for key, value in describe(reader).items() if key != "name"}
+    if "path" in task.options:
+        options["path"] = _absolute(task.options["path"])
     entry = {
         "name": task.name,
         "dataset": _absolute(task.dataset) if task.dataset else next((reader.name for reader in readers), None),
-        "set": (options or dict(task.options))
-        | ({"path": _absolute(task.options["path"])} if "path" in task.options else {}),
+        "set": {**task.options, **options},
         **{key: getattr(task, key) for key in ("label", "protocol", "where", "corrupt", "swept")},
     }
     for result in comparison.results(task)[:1]:

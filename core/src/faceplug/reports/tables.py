@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from faceplug.experiments.grid import SIGNIFICANCE, Grid
+from faceplug.experiments.grid import SIGNIFICANCE, TEST, Grid
 from faceplug.experiments.result import FALSE_ACCEPT_RATES, Result
 from faceplug.reports import escaping
 
@@ -51,7 +51,7 @@ def accuracy_table(comparison: Grid) -> Table:
 def legend(table: Table, best: str, near_best: str) -> str:
     if len(table.rows) == 1:
         return table.caption
-    test = f"paired test with Holm's correction, p at least {SIGNIFICANCE}"
+    test = f"{TEST}, p at least {SIGNIFICANCE}"
     return f"{table.caption} {best}: the best. {near_best}: not significantly below the best ({test})."
 
 
@@ -125,15 +125,21 @@ def metric_rows(comparison: Grid) -> Iterator[list[object]]:
             if path not in ("protocol", "corrupt")
         )
     )
-    yield ["method", "data", "protocol", "corrupt", *paths, *names, "p_against_best", "synthetic", "failure"]
+    yield ["method", "data", "protocol", "corrupt", *paths, *names, "p_against_best", "synthetic", "failure", "test"]
     for task in plan.tasks:
         for row in plan.contenders:
             place = [row.name, task.name, task.protocol, task.corrupt, *map({**row.swept, **task.swept}.get, paths)]
             if isinstance(cell := comparison.cells[row, task], str):
-                yield [*place, *[None] * (len(names) + 2), cell]
+                yield [*place, *[None] * (len(names) + 2), cell, None]
             else:
                 values = [*figures(cell).values(), comparison.against_best[cell]]
-                yield [*place, *(value and float(f"{value:.6g}") for value in values), cell.data.faces.synthetic, None]
+                yield [
+                    *place,
+                    *(value and float(f"{value:.6g}") for value in values),
+                    cell.data.faces.synthetic,
+                    None,
+                    TEST,
+                ]
 
 
 def time_rows(comparison: Grid) -> Iterator[list[object]]:

@@ -1,5 +1,6 @@
 """A pipeline as a scikit-learn estimator."""
 
+import numbers
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,17 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from faceplug import parallel
 from faceplug.components.classifier import Decision
 from faceplug.data.frames import Frames, Framing
-from faceplug.data.images import ImageSource, read_photo
+from faceplug.data.images import ImageSource, is_one_image, read_photo
 from faceplug.pipeline.compose import compose
 from faceplug.pipeline.model import Model
-from faceplug.support.arrays import Floats
+from faceplug.support.arrays import Floats, Ints, check_unmasked
+from faceplug.support.convergence import reporting_once
 from faceplug.support.errors import FaceplugError, UnreadableImageError, some
 from faceplug.support.seeds import fit_seed
 
@@ -75,8 +76,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, images: Iterable[ImageSource], labels: ArrayLike) -> Self:
         """Learn from images and one label for each."""
         pipeline = compose(**{name: value for name, value in self.get_params().items() if name not in ("seed", "jobs")})
-        classes, numbers = np.unique(labels, return_inverse=True)
-        with parallel.jobs(self.jobs):
+        classes, positions = _classes(labels)
+        with parallel.jobs(self.jobs), reporting_once():
             frames = _frames(images, pipeline.framing, "They are left out of training.")
             if np.shape(labels) != (len(frames),):
                 raise FaceplugError(
@@ -84,14 +85,14 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
             if len(classes) < 2:
                 raise FaceplugError(f"Recognition needs at least 2 classes, but the labels hold {classes.tolist()}.")
-            self.model_ = Model.fit(pipeline, frames, numbers, fit_seed(self.seed))
+            self.model_ = Model.fit(pipeline, frames, positions, fit_seed(self.seed))
         self.classes_ = classes
         return self
 
     def decide(self, images: Iterable[ImageSource]) -> Decision:
         """The scores, images x classes, with whatever else the rule measures."""
         check_is_fitted(self)
-        with parallel.jobs(self.jobs):
+        with parallel.jobs(self.jobs), reporting_once():
             return self.model_.decide(_frames(images, self.model_.pipeline.framing, "They are given no class."))
 
     def decision_function(self, images: Iterable[ImageSource]) -> Floats:
@@ -111,8 +112,18 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.append(self.classes_, nobody)[best]
 
 
+def _classes(labels: ArrayLike) -> tuple[NDArray[Any], Ints]:
+    """The distinct labels, and each label's position among them."""
+    check_unmasked(labels, "labels")
+    for at, label in enumerate(np.array(labels, object).ravel()):  # as objects, or a NaN among names would become text
+        is_whole = isinstance(label, numbers.Real | np.bool_) and float(label).is_integer()
+        if not (is_whole or isinstance(label, str | bytes)):
+            raise FaceplugError(f"Labels must be names or whole numbers, but label {at} is {label}.")
+    return np.unique(labels, return_inverse=True)
+
+
 def _frames(images: Iterable[ImageSource], framing: Framing, without_face: str) -> Frames:
-    if isinstance(images, str | os.PathLike | Image.Image):
+    if is_one_image(images):
         raise FaceplugError("Pass a list of images, even for one.")
     sources = list(images)
     names = [str(one) if isinstance(one, str | os.PathLike) else f"image {at}" for at, one in enumerate(sources)]

@@ -24,8 +24,30 @@ State: TypeAlias = dict[str, Any]
 """What fitting returns: arrays, `Dictionary` objects and plain values, in dicts and lists."""
 
 
+def check_unmasked(values: Any, what: str) -> None:
+    """numpy drops a mask in silence, and what lies under it is as a rule junk."""
+    rows = values if isinstance(values, list | tuple) else [values]
+    if any(isinstance(row, np.ma.MaskedArray) and np.ma.is_masked(row) for row in rows):
+        raise FaceplugError(
+            f"Some values of the {what} are masked. Fill them in, or give them a weight of 0 with encode_weighted."
+        )
+
+
+def check_shape(values: Any, shape: tuple[int | None, ...], what: str) -> None:
+    """Real numbers of this shape, in which None stands for any length. A kernel would read past anything else."""
+    check_unmasked(values, what)
+    if values.dtype.kind not in "biuf":
+        raise FaceplugError(f"The {what} must be real numbers, not {values.dtype}.")
+    if len(values.shape) != len(shape) or any(
+        want not in (None, got) for want, got in zip(shape, values.shape, strict=True)
+    ):
+        wanted = " x ".join("any" if length is None else str(length) for length in shape)
+        raise FaceplugError(f"The {what} must have the shape {wanted}, not {values.shape}.")
+
+
 def as_matrix(values: ArrayLike, what: str) -> Floats:
     """`values` as a finite, C-ordered, read-only float32 matrix, copied only if need be."""
+    check_unmasked(values, what)
     try:
         given = np.asarray(values)
     except ValueError as error:
@@ -46,6 +68,7 @@ def as_matrix(values: ArrayLike, what: str) -> Floats:
 
 def as_labels(values: ArrayLike, count: int, what: str) -> Ints:
     """`values` as `count` class numbers."""
+    check_unmasked(values, f"labels of the {what}")
     labels = np.array(values)
     if labels.shape != (count,):
         raise FaceplugError(f"There are {count} {what}, but their labels have the shape {labels.shape}.")
@@ -58,8 +81,12 @@ def pack_codes(atoms: Ints, values: Floats, n_atoms: int) -> Codes:
     """Codes from two signals x slots arrays: which atom, and how much. Zeros mark unused slots."""
     from scipy.sparse import csr_array
 
+    check_shape(atoms, (None, None), "atom numbers")
+    check_shape(values, atoms.shape, "values")
     count, slots = atoms.shape
     starts = np.arange(count + 1, dtype=np.int32 if atoms.size < 2**31 else np.int64) * slots
     codes = csr_array((values.ravel(), atoms.ravel(), starts), shape=(count, n_atoms))
     codes.eliminate_zeros()
+    if codes.nnz and not 0 <= codes.indices.min() <= codes.indices.max() < n_atoms:
+        raise FaceplugError(f"The atom numbers must lie between 0 and {n_atoms - 1}.")
     return codes

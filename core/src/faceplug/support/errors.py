@@ -12,6 +12,14 @@ class UnreadableImageError(FaceplugError):
     """One image cannot be used. Work on many images lists it and goes on."""
 
 
+class NotADatasetError(FaceplugError):
+    """A path holds nothing that any reader knows. One that is damaged raises a plain `FaceplugError`."""
+
+
+class ModelUnavailableError(FaceplugError):
+    """A model file is not at hand and cannot be downloaded; the message says where to get it."""
+
+
 class MissingExtraError(FaceplugError, ImportError):
     """An optional library is not installed; the message says how to get it."""
 

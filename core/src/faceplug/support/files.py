@@ -1,6 +1,8 @@
 """Writing a file so that a kill or a full disk leaves the old one whole."""
 
+import hashlib
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,3 +36,18 @@ def write_whole(path: Path, content: bytes | str, private: bool = False) -> None
             stream.write(content.encode() if isinstance(content, str) else content)
     except OSError as error:
         raise FaceplugError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def check_writable(folder: Path) -> None:
+    """Make the folder, and try it before any work is done."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise FaceplugError(f"{folder} cannot be used as a folder to write in: {error.strerror}.") from error
+
+
+def file_hash(file: Path) -> str:
+    """The SHA-256 of a file's content."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

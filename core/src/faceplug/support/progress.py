@@ -1,7 +1,7 @@
 """How long work tells a front end where it is, and how long each stage took."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -28,6 +28,13 @@ def track(items: Iterable[T], label: str, total: int) -> Iterable[T]:
     """`items` as they are, while a progress bar with this `label` counts them up to `total`, if there is a display."""
     display = _display.get()
     return display(items, label, total) if display else items
+
+
+def batched(items: Sequence[T], size: int, label: str) -> Iterator[Sequence[T]]:
+    """`items`, `size` at a time, counted one by one on the display."""
+    for start in track(range(len(items)), label, len(items)):
+        if start % size == 0:
+            yield items[start : start + size]
 
 
 @contextmanager

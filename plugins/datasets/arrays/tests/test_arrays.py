@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
+import faceplug
 from faceplug import FaceplugError, open_dataset, read_image
 from faceplug.testing import check_faces
 
@@ -76,3 +77,18 @@ def test_real_files_give_upright_faces(data, name, count):
     mean = np.mean([sample.image for sample in samples], axis=0)
     assert len(samples) == count
     assert abs(mean - np.fliplr(mean)).mean() < 0.6 * abs(mean - np.flipud(mean)).mean()
+
+
+@pytest.mark.parametrize("scale", [0.1, 1, 20])
+def test_signed_vectors_are_not_taken_for_pixels(tmp_path, rng, scale):
+    np.savez(tmp_path / "v.npz", fea=scale * rng.normal(size=(10, 64)), gnd=np.arange(10) % 2)
+    with pytest.raises(faceplug.FaceplugError, match="must run from 0"):
+        faceplug.open_dataset(tmp_path / "v.npz")
+
+
+@pytest.mark.parametrize("scale", [0.01, 5])
+def test_faint_floats_are_not_rounded_away(tmp_path, rng, scale):
+    rows = scale * rng.random((10, 64))
+    np.savez(tmp_path / "v.npz", fea=rows, gnd=np.arange(10) % 2)
+    pixels = faceplug.open_dataset(tmp_path / "v.npz")[1].samples[0].image
+    assert np.corrcoef(pixels.T.ravel(), rows[0])[0, 1] > 0.9999

@@ -19,11 +19,11 @@ def test_the_top_folder_is_the_person(write_images):
 
 
 def test_nested_folders_are_not_guessed(write_images):
-    folder = write_images(["train/ann/1.png", "train/bo/1.png", "test/ann/1.png"])
-    with pytest.raises(FaceplugError, match=r"could be test or ann.*dataset\.person=inner"):
+    folder = write_images(["work/ann/1.png", "work/bo/1.png", "home/ann/1.png"])
+    with pytest.raises(FaceplugError, match=r"could be home or ann.*dataset\.person=inner"):
         open_dataset(folder)
     assert set(people(folder, person="inner").values()) == {"ann", "bo"}
-    assert set(people(folder, person="outer").values()) == {"train", "test"}
+    assert set(people(folder, person="outer").values()) == {"work", "home"}
 
 
 CLEAN = "path,label\na/1.png,José\nb c/2.png,=1+1\n"

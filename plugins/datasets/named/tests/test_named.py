@@ -2,6 +2,7 @@ import collections
 
 import pytest
 
+import faceplug
 from faceplug import open_dataset
 from faceplug.testing import check_faces
 
@@ -64,3 +65,18 @@ def test_the_real_sets_as_shipped(data, name, images, people):
     reader, faces = open_dataset(data / name)
     counts = collections.Counter(sample.attributes["person"] for sample in faces.samples)
     assert (reader.name, counts.total(), len(counts), faces.skipped) == (name, images, people, [])
+
+
+def test_colour_feret_gives_one_copy_of_each_photo(write_images):
+    names = [f"0000{person}/0000{person}_930831_{pose}.ppm" for person in (1, 2) for pose in ("fa", "fb")]
+    folder = write_images([f"{size}/{name}" for size in ("images", "smaller", "thumbnails") for name in names])
+    for name in names:
+        faceplug.read_image(folder / "images" / name).resize((40, 60)).save(folder / "images" / name)
+    faces = faceplug.open_dataset(folder)[1]
+    assert ([sample.name for sample in faces.samples], faces.passed_over) == ([f"images/{name}" for name in names], 8)
+
+
+def test_packed_images_get_a_message_that_says_to_unpack(tmp_path):
+    (tmp_path / "00001_930831_fa.ppm.bz2").write_bytes(b"BZh9")
+    with pytest.raises(faceplug.FaceplugError, match="Unpack them"):
+        faceplug.open_dataset(tmp_path)

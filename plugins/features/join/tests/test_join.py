@@ -44,3 +44,14 @@ def test_options_that_do_not_fit_are_refused(options, cause):
 )
 def test_fused_on_real_faces(data, name, protocol, least):
     assert faceplug.evaluate(faceplug.compose("fused"), data / name, protocol=protocol).accuracy >= least
+
+
+@pytest.mark.parametrize("branched", [False, True])
+def test_a_member_larger_than_the_whole_gets_real_detail(rng, branched):
+    large = {"name": "pixels", "size": "40x40"}
+    members = [{"name": "branch", "feature": large} if branched else large, {"name": "pixels", "size": None}]
+    model = faceplug.Recognizer(feature={"name": "join", "size": "10x10", "features": members}, classifier="nearest")
+    images = rng.integers(0, 256, (2, 40, 40), np.uint8)
+    vectors = model.fit(images, [0, 1]).model_.rule_state["references"]
+    assert vectors.shape == (2, 40 * 40 + 10 * 10)
+    assert np.corrcoef(vectors[0, :1600], images[0].ravel())[0, 1] > 0.999

@@ -13,6 +13,7 @@ from faceplug_linear.lean import lean_ridge
 FACEPLUG_API = 1
 
 _IN_MARGIN = 0.1  # a guess at the share of references inside the margin; it affects only the speed
+_MAX_STEPS = 15_000
 _MANY = 2048  # references and dimensions: beyond this, float64 copies soon take gigabytes
 _LEAST_PENALTY = 1e-3  # well above what rounding to float32 does to a Gram matrix
 
@@ -96,10 +97,9 @@ class Svm(Hyperplanes):
             return np.sum((planes * scales) ** 2) / 2 + self.cost * np.sum(short**2), slope.ravel()
 
         start = np.zeros(len(signs) * len(scales))
-        planes = (
-            minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6}).x.reshape(len(signs), -1)
-            * scales
-        )
+        found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": _MAX_STEPS})
+        faceplug.report_unconverged("the SVM", int(found.status == 1))
+        planes = found.x.reshape(len(signs), -1) * scales
         weights, offsets = planes[:, :-1] @ axes, planes[:, -1]
         return {"weights": weights.astype(np.float32), "offsets": (offsets - weights @ mean).astype(np.float32)}
 

@@ -7,7 +7,7 @@ from attrs.validators import gt
 import faceplug
 from faceplug import Citation, Codes, Dictionary, Floats, Trait, option
 from faceplug.maths import principal_axes, row_norms, unit_rows
-from faceplug.parallel import map_rows, products
+from faceplug.parallel import map_chunks, products
 
 FACEPLUG_API = 1
 
@@ -39,9 +39,11 @@ class GroupLasso(faceplug.Coder):
         from scipy.sparse import csr_array
 
         solver = dictionary.derived("group-lasso", lambda: _Admm(dictionary))
-        return csr_array(
-            map_rows(lambda rows: solver.solve(rows, self.penalty, self.precision), signals, 64, "Group lasso")
+        chunks = map_chunks(
+            lambda rows: solver.solve(signals[rows], self.penalty, self.precision), len(signals), 64, "Group lasso"
         )
+        faceplug.report_unconverged("the group lasso", sum(unsolved for _, unsolved in chunks))
+        return csr_array(np.vstack([np.empty((0, len(dictionary)), np.float32), *(codes for codes, _ in chunks)]))
 
 
 class _Admm:
@@ -56,8 +58,11 @@ class _Admm:
         self.atoms = products(dictionary.atoms[self.order], self.axes)  # its columns are orthogonal
         self.energies = np.vecdot(self.atoms.T, self.atoms.T)
 
-    def solve(self, signals: Floats, penalty: float, precision: float) -> Floats:
-        """Each signal is scaled to unit norm, with its penalty, and leaves the batch once it is solved."""
+    def solve(self, signals: Floats, penalty: float, precision: float) -> tuple[Floats, int]:
+        """The codes, and how many are unsolved.
+
+        Each signal is scaled to unit norm, with its penalty, and leaves the batch once it is solved.
+        """
         norms = row_norms(signals)
         out = np.zeros((len(signals), len(self.atoms)), np.float32)
         left = np.flatnonzero(norms > penalty / np.sqrt(self.sizes.max()))  # the others' codes are zero
@@ -76,7 +81,7 @@ class _Admm:
             out[left[:, None], self.order] = codes * norms[left, None]
             unsolved = self._gap(targets, codes, penalties[:, 0]) > precision
             left, targets, penalties, point = left[unsolved], targets[unsolved], penalties[unsolved], point[unsolved]
-        return out
+        return out, len(left)
 
     def _group_norms(self, rows: Floats) -> Floats:
         return np.sqrt(np.add.reduceat(rows * rows, self.starts, axis=1))

@@ -13,7 +13,7 @@ import scipy.linalg  # noqa: F401  (the kernels' BLAS must be loaded before its 
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from faceplug import Codes, Dictionary, Floats, Ints
+from faceplug import Codes, Dictionary, Floats, Ints, report_unconverged
 from faceplug.kernels import kernel
 from faceplug.maths import row_norms
 from faceplug.parallel import map_chunks
@@ -43,7 +43,7 @@ def minimise(problem: Problem, signals: Floats, dictionary: Dictionary, weights:
     gram.flags.writeable = False
     originals = dictionary.first_copies == np.arange(len(atoms)) if not problem.ridge else np.ones(len(atoms), bool)
 
-    def work(rows: slice) -> Codes:
+    def work(rows: slice) -> tuple[Codes, int]:
         residuals = signals[rows].astype(np.float64)
         factors = np.ones_like(residuals) if weights is None else weights[rows].astype(np.float64)
         codes, damping = np.zeros((len(residuals), len(atoms))), np.ones(len(residuals))
@@ -56,10 +56,13 @@ def minimise(problem: Problem, signals: Floats, dictionary: Dictionary, weights:
             ]
             if not len(unsolved):
                 break
-        return csr_array(codes.astype(np.float32))
+        return csr_array(codes.astype(np.float32)), len(unsolved)
 
     chunks = map_chunks(work, len(signals), 64 if atoms.shape[1] > 32 else 256, "Lasso")
-    return vstack(chunks, format="csr") if chunks else csr_array((0, len(atoms)), dtype=np.float32)
+    report_unconverged("the lasso", sum(unsolved for _, unsolved in chunks))
+    return (
+        vstack([codes for codes, _ in chunks], format="csr") if chunks else csr_array((0, len(atoms)), dtype=np.float32)
+    )
 
 
 @kernel

@@ -15,6 +15,7 @@ from faceplug import FaceplugError, FaceSet, Sample, Size, Source, option
 FACEPLUG_API = 1
 
 _PIXEL_NAMES = ("fea", "x", "images", "faces", "data")
+_MOST_LOSS = 0.03  # rounding a photo to 8 bits loses about 0.005
 _LABEL_NAMES = ("gnd", "label", "labels", "y", "target")
 
 
@@ -43,7 +44,7 @@ class Arrays(faceplug.Dataset):
         if images.ndim == 2:
             images = self._unflatten(images, matlab=key.lower() == "fea" or source.path.suffix.lower() == ".mat")
         try:
-            images = faceplug.to_bytes(images)  # all at once, so that all have one range
+            images = _as_pixels(images)
         except faceplug.UnreadableImageError as error:
             raise FaceplugError(f"In {key} of {source.path}, {error}.") from error
         pairs = enumerate(zip(images, people, strict=True), start=1)
@@ -78,6 +79,27 @@ class Arrays(faceplug.Dataset):
         return rows.reshape(count, height, width) if self.order == "row" else rows.reshape(count, width, height).mT
 
 
+def _as_pixels(images: NDArray[Any]) -> NDArray[np.uint8]:
+    """All at once, so that all have one range. Faint floats, such as rows of unit length, are scaled up to fill it."""
+    pixels = faceplug.to_bytes(images)
+    if images.dtype.kind == "f" and _loss(images, pixels) > _MOST_LOSS:
+        pixels = faceplug.to_bytes(images / images.max())
+    if _loss(images, pixels) > _MOST_LOSS:
+        raise faceplug.UnreadableImageError(
+            "the values do not survive rounding to 256 grey levels, so they are no pixels"
+        )
+    return pixels
+
+
+def _loss(values: NDArray[Any], pixels: NDArray[np.uint8]) -> float:
+    """The share of the values' spread that the pixels do not hold, judged on some of the images."""
+    step = len(values) // 200 + 1
+    before, after = (array[::step].ravel().astype(float) for array in (values, pixels))
+    if not before.std() or not after.std():
+        return float(before.std() > 0)
+    return float(np.sqrt(max(0, 1 - np.corrcoef(before, after)[0, 1] ** 2)))
+
+
 def _load(path: Path) -> dict[str, NDArray[Any]]:
     from scipy.io import loadmat, whosmat
 
@@ -90,7 +112,7 @@ def _load(path: Path) -> dict[str, NDArray[Any]]:
                 return {name: arrays[name] if name.lower() in wanted else np.empty(0) for name in arrays}
         faceplug.check_unpacked_size(path, sum(math.prod(shape) for _, shape, _ in whosmat(path)))
         return {name: np.asarray(value) for name, value in loadmat(path).items() if not name.startswith("__")}
-    except FaceplugError:
+    except (FaceplugError, MemoryError):
         raise
     except NotImplementedError as error:
         raise FaceplugError(f"{path} is a MATLAB 7.3 file. Save it again with save(..., '-v7').") from error

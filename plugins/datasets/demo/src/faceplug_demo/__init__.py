@@ -11,6 +11,8 @@ from faceplug_demo.drawing import EXPRESSIONS, LIGHTS, draw
 
 FACEPLUG_API = 1
 
+MAX_IMAGES = 250_000
+
 
 @attrs.frozen
 class Demo(faceplug.Dataset):
@@ -22,6 +24,10 @@ class Demo(faceplug.Dataset):
     people: int = option(20, "How many people to draw.", ge(2))
     images: int = option(12, "How many images of each.", ge(1))
     seed: int = option(0, "Another seed draws other people.", ge(0))
+
+    def __attrs_post_init__(self) -> None:
+        if self.people * self.images > MAX_IMAGES:
+            raise faceplug.FaceplugError(f"{self.people * self.images} images are more than the limit of {MAX_IMAGES}.")
 
     def fetch(self) -> FaceSet:
         shots = [(person, shot) for person in range(self.people) for shot in range(self.images)]

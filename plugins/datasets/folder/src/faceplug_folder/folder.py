@@ -5,7 +5,13 @@ from typing import Literal
 import attrs
 
 import faceplug
-from faceplug import FaceplugError, FaceSet, File, Sample, Skipped, Source, option
+from faceplug import FaceplugError, FaceSet, File, Partition, Sample, Skipped, Source, option
+
+_SIDES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("test", "testing"), "test"),
+    **dict.fromkeys(("val", "valid", "validation"), "validation"),
+}
 
 
 @attrs.frozen
@@ -23,6 +29,9 @@ class Folder(faceplug.Dataset):
 
     def read(self, source: Source) -> FaceSet:
         depth = _wrapping(source.images)
+        sides = {_side(file, depth) for file in source.images if len(file.name.parts) > depth + 2}
+        if self.person is None and None not in sides and {"train", "test"} <= sides:
+            return _read_split(source, depth)
         inside = [file for file in source.images if len(file.name.parts) > depth + 1]
         if not inside:
             raise FaceplugError(
@@ -46,6 +55,23 @@ class Folder(faceplug.Dataset):
             ],
             passed_over=source.entry_count - len(source.images),
         )
+
+
+def _side(file: File, depth: int) -> str | None:
+    return _SIDES.get(file.name.parts[depth].casefold())
+
+
+def _read_split(source: Source, depth: int) -> FaceSet:
+    """train/PERSON/... beside test/PERSON/..., which is the data's own split."""
+    samples, skipped = [], []
+    for file in source.images:
+        if len(file.name.parts) > depth + 2:
+            attributes = {"person": file.name.parts[depth + 1], "split": str(_side(file, depth))}
+            samples.append(Sample(str(file.name), file.content, attributes))
+        else:
+            skipped.append(Skipped(str(file.name), "not in a person's folder"))
+    given = Partition("split", train=("train",), test=("test",))
+    return FaceSet(samples, skipped, source.entry_count - len(source.images), {"given": given})
 
 
 def _wrapping(images: list[File]) -> int:

@@ -42,7 +42,7 @@ class Named(faceplug.Dataset):
         matches = self.matches(source)
         if not matches:
             raise FaceplugError(f"No file in {source.path} is named as in {self.name}, such as {self.example}.")
-        samples = self.samples(matches, source)
+        samples = self.samples(_largest_copies(matches), source)
         strays = [
             Skipped(str(file.name), f"not named as in {self.name}, such as {self.example}")
             for file in source.images
@@ -52,3 +52,14 @@ class Named(faceplug.Dataset):
 
     def samples(self, matches: dict[File, re.Match[str]], source: Source) -> list[Sample]:
         return [Sample(str(file.name), file.content, self.attributes(match)) for file, match in matches.items()]
+
+
+def _largest_copies(matches: dict[File, re.Match[str]]) -> dict[File, re.Match[str]]:
+    """A name stands for one photo. Colour FERET ships each in three sizes, and copies must not both train and test."""
+    copies: dict[str, list[File]] = {}
+    for file in matches:
+        copies.setdefault(re.sub(f"{SUFFIX}$", "", file.name.name.lower()), []).append(file)
+    largest = [
+        max(files, key=lambda file: len(file.read())) if len(files) > 1 else files[0] for files in copies.values()
+    ]
+    return {file: matches[file] for file in largest}

@@ -10,6 +10,11 @@ from faceplug.maths import unit_rows
 from faceplug.parallel import map_rows
 
 
+def _largest(sizes: list[Size | None]) -> Size | None:
+    stated = [size for size in sizes if size]
+    return Size(max(size.height for size in stated), max(size.width for size in stated)) if stated else None
+
+
 @attrs.frozen
 class Branch(faceplug.Feature):
     """A feature behind preprocessors of its own, for use in `join`."""
@@ -24,6 +29,14 @@ class Branch(faceplug.Feature):
     @property
     def colour(self) -> bool:
         return self.feature.colour
+
+    @property
+    def needs_colour(self) -> bool:
+        return self.feature.needs_colour
+
+    @property
+    def input_size(self) -> Size | None:
+        return self.feature.input_size or self.size
 
     @property
     def learns_faces(self) -> bool:
@@ -72,12 +85,20 @@ class Join(faceplug.Feature):
         return any(member.colour for member in self.features)
 
     @property
+    def needs_colour(self) -> bool:
+        return any(member.needs_colour for member in self.features)
+
+    @property
+    def input_size(self) -> Size | None:
+        return self.size and _largest([self.size, *(member.input_size for member in self.features)])
+
+    @property
     def learns_faces(self) -> bool:
         return any(member.learns_faces for member in self.features)
 
     def fit(self, images: Images, labels: Ints, seed: int) -> State:
         states = [
-            member.fit(member.adapt(images), labels, faceplug.split_seed(seed, at))
+            member.fit(self._images_for(member, images), labels, faceplug.split_seed(seed, at))
             for at, member in enumerate(self.features)
         ]
         return {"members": states, "lengths": [part.shape[1] for part in self._describe(states, images[:1])]}
@@ -91,10 +112,15 @@ class Join(faceplug.Feature):
     def atoms(self, state: State, size: Size) -> Images | None:
         return self.features[0].atoms(state["members"][0], self.features[0].size or size)
 
+    def _images_for(self, member: faceplug.Feature, images: Images) -> Images:
+        """A member without a size of its own has the join's, however large another member needs the images."""
+        sized = member if member.input_size else attrs.evolve(member, size=self.size)
+        return sized.adapt(images)
+
     def _describe(self, states: list[State], images: Images) -> list[Floats]:
         weights = self.weights or (1.0,) * len(self.features)
         parts = []
         for member, state, weight in zip(self.features, states, weights, strict=True):
-            vectors = member.transform(state, member.adapt(images))
+            vectors = member.transform(state, self._images_for(member, images))
             parts.append(unit_rows(np.copysign(abs(vectors) ** self.power, vectors)) * (weight / sum(weights)) ** 0.5)
         return parts

@@ -43,8 +43,10 @@ class FaceCrop(faceplug.Cropper):
             # The cascade misses many crops, so a miss must frame an image as a hit does: whole.
             if any(face.votes >= _LIKELY and face.side > filling for face in candidates) or not face_flaw(grey):
                 return whole
-            # It is no crop. A weak candidate is a face if what it frames looks like one too.
-            boxes = (self._framed(face.x, face.y, face.side, image) for face in candidates if face.votes >= _WEAK)
+            # It is no crop. A weak candidate is a face if what it frames looks like one too. Small windows are so many
+            # that some would pass by chance.
+            weak = [face for face in candidates if face.votes >= _WEAK and face.side > min(image.size) / 3]
+            boxes = (self._framed(face.x, face.y, face.side, image) for face in weak)
             return [box for box in boxes if not face_flaw(grey.crop(box))][:1]
         faces = faces or [
             face for face in candidates[:1] if face.votes >= _LIKELY and face.side >= _LARGE * min(image.size)
