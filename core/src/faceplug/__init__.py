@@ -42,6 +42,7 @@ from faceplug.registry.devices import device
 from faceplug.registry.hooks import hookimpl
 from faceplug.support.arrays import Codes, Floats, Images, Ints, State, pack_codes
 from faceplug.support.errors import FaceplugError, UnreadableImageError
+from faceplug.support.models import ModelFile, ModelUnavailableError
 from faceplug.support.progress import track
 from faceplug.support.seeds import split_seed
 
@@ -88,6 +89,8 @@ __all__ = [
     "Learner",
     "Lesson",
     "Method",
+    "ModelFile",
+    "ModelUnavailableError",
     "Partition",
     "Pipeline",
     "Preprocessor",
