@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ _TYPES = {
     "tensor(double)": "float64",
     "tensor(uint8)": "uint8",
 }
+
+_loading = threading.Lock()  # or each thread would load a copy of its own at the start
 
 
 class Network:
@@ -75,7 +78,8 @@ class Network:
 def load(path: Path) -> Network:
     """The model as the file holds it now."""
     status = path.stat()
-    return _load(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    with _loading:
+        return _load(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @functools.lru_cache(maxsize=4)
