@@ -33,7 +33,7 @@ def measure(people: int, folder: Path) -> None:
         path = photos / f"{sample.name}.png" if at % (PHOTOS + 1) < PHOTOS else probe
         path.parent.mkdir(parents=True, exist_ok=True)
         faceplug.read_image(sample.image).save(path)
-    enrol = command("enroll", gallery, photos)
+    enrol = command("enroll", gallery, photos, "--method", "fused")
     cold = min(command("identify", gallery, probe) for _ in range(3))
     opened = Gallery(gallery)
     warm = harness.timed(lambda: opened.identify(probe)).best

@@ -1,5 +1,6 @@
 """Accuracy of the method fused, and of galleries with default options on enrolled people and on strangers."""
 
+import itertools
 import tempfile
 from pathlib import Path
 
@@ -22,7 +23,7 @@ OPEN = ["orl", "gt", "yale"]
 CHOICES, PHOTOS = 10, 5
 
 
-def one_choice(faces: faceplug.FaceSet, seed: int) -> tuple[float, float, float, int]:
+def one_choice(faces: faceplug.FaceSet, seed: int, options: dict) -> tuple[float, float, float, int]:
     """Enrols three people in four. Gives the shares named rightly, accepted wrongly and promised, and the skips."""
     photos: dict[str, list[faceplug.Sample]] = {}
     for sample in faces.samples:
@@ -31,14 +32,17 @@ def one_choice(faces: faceplug.FaceSet, seed: int) -> tuple[float, float, float,
     known, strangers = np.split(people, [3 * len(people) // 4])
     with tempfile.TemporaryDirectory() as folder:
         gallery = Gallery(Path(folder, "gallery"))
-        done = gallery.enroll(faceplug.FaceSet([sample for person in known for sample in photos[person][:PHOTOS]]))
+        done = gallery.enroll(
+            faceplug.FaceSet([sample for person in known for sample in photos[person][:PHOTOS]]), **options
+        )
 
-        def named(sample: faceplug.Sample) -> set[str]:
-            return {face.person for face in gallery.identify(sample.image).results if face.person}
+        def named(samples: list[faceplug.Sample]) -> list[set[str]]:
+            found = gallery.identify([sample.image for sample in samples])
+            return [{face.person for face in faces if face.person} for _, faces in found.photos]
 
-        right = [named(sample) == {person} for person in known for sample in photos[person][PHOTOS:]]
-        accepted = [bool(named(sample)) for person in strangers for sample in photos[person]]
-    return np.mean(right), np.mean(accepted), done.gallery.calibration.expected, len(done.skipped)
+        right = [names == {person} for person in known for names in named(photos[person][PHOTOS:])]
+        accepted = [bool(names) for person in strangers for names in named(photos[person])]
+    return np.mean(right), np.mean(accepted), done.gallery.calibration.expected or np.nan, len(done.skipped)
 
 
 def main() -> None:
@@ -50,10 +54,15 @@ def main() -> None:
                 faceplug.compose("fused"), arguments.data / name, protocol=protocol, repeats=repeats
             )
             print(f"{row:24} {result.accuracy:.1%}", flush=True)
-    for name in OPEN:
-        if harness.wanted(row := f"open {name}", arguments.only):
+    for (method, settings), name in itertools.product(
+        {"fused": {}, "deep": harness.embedding(arguments)}.items(), OPEN
+    ):
+        if harness.wanted(row := f"open {method} {name}", arguments.only):
+            options = {"method": method, "settings": settings}
             faces = faceplug.open_dataset(arguments.data / name)[1]
-            right, accepted, expected, skipped = np.transpose([one_choice(faces, seed) for seed in range(CHOICES)])
+            right, accepted, expected, skipped = np.transpose(
+                [one_choice(faces, seed, options) for seed in range(CHOICES)]
+            )
             print(
                 f"{row:24} named rightly {right.mean():.1%} ({right.min():.0%} to {right.max():.0%}), strangers "
                 f"accepted {accepted.mean():.1%} ({accepted.min():.0%} to {accepted.max():.0%}), "

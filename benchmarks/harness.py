@@ -38,8 +38,15 @@ def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("only", nargs="*", help="run only the rows whose names hold one of these words")
     data = os.environ.get("FACEPLUG_DATA")
-    parser.add_argument("--data", type=Path, default=data, required=not data, help="holds orl, yaleb, yale and gt")
+    parser.add_argument("--data", type=Path, default=data, required=not data, help="holds orl, yaleb, yale, gt and lfw")
+    parser.add_argument("--model", help="an ONNX face model for the method deep, in place of SFace")
+    parser.add_argument("--threshold", type=float, help="that model's own threshold")
     return parser.parse_args()
+
+
+def embedding(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The settings of the method deep."""
+    return {"feature.model": arguments.model, "feature.threshold": arguments.threshold} if arguments.model else {}
 
 
 def wanted(name: str, only: list[str]) -> bool:

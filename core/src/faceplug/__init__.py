@@ -33,7 +33,7 @@ from faceplug.data.samples import FaceSet, Partition, Sample, Skipped
 from faceplug.data.source import File, Source, check_unpacked_size, clean_name
 from faceplug.experiments.planning import plan
 from faceplug.experiments.result import Result
-from faceplug.gallery import Gallery
+from faceplug.gallery import Gallery, group, match
 from faceplug.maths.dictionary import Dictionary
 from faceplug.pipeline.compose import compose
 from faceplug.pipeline.pipeline import Pipeline
@@ -43,8 +43,8 @@ from faceplug.registry.devices import device
 from faceplug.registry.hooks import hookimpl
 from faceplug.support.arrays import Codes, Floats, Images, Ints, State, pack_codes
 from faceplug.support.convergence import report_unconverged
-from faceplug.support.errors import FaceplugError, UnreadableImageError
-from faceplug.support.models import ModelFile, ModelUnavailableError
+from faceplug.support.errors import FaceplugError, ModelUnavailableError, UnreadableImageError
+from faceplug.support.models import ModelFile
 from faceplug.support.progress import track
 from faceplug.support.seeds import split_seed
 
@@ -120,7 +120,9 @@ __all__ = [
     "device",
     "evaluate",
     "face_flaw",
+    "group",
     "hookimpl",
+    "match",
     "open_dataset",
     "option",
     "pack_codes",

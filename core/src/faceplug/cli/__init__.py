@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import typer
 
-from faceplug.cli import authoring, galleries
+from faceplug.cli import authoring, galleries, unnamed
 from faceplug.cli.compare import compare
 from faceplug.cli.plugins import plugins
 from faceplug.cli.reproduce import reproduce
@@ -26,6 +26,7 @@ app.command()(run)
 app.command()(compare)
 app.command()(reproduce)
 app.add_typer(galleries.commands)
+app.add_typer(unnamed.commands)
 app.command()(plugins)
 app.add_typer(authoring.commands)
 

@@ -9,7 +9,7 @@ import typer
 from faceplug.cli import flags, gallery_upkeep
 from faceplug.cli.gallery_upkeep import GalleryFile, print_doubts, print_notes, print_outlook
 from faceplug.cli.terminal import AnswerIsNo, complain, print_json, print_table, progress_display, say
-from faceplug.gallery import Enrolment, Gallery, Identification, IdentifiedFace, Verification
+from faceplug.gallery import Enrolment, Gallery, Grouping, Identification, IdentifiedFace, Verification
 from faceplug.gallery.annotation import write_pictures
 from faceplug.gallery.calibration import DEFAULT_RATE
 from faceplug.support.files import check_writable
@@ -61,7 +61,7 @@ def enroll(
         say(f"Duplicates, with the same pixels as another photo: {done.duplicates}. `gallery audit` lists them.")
     if done.several_faces:
         say(f"Photos in which the person was picked from several faces: {len(done.several_faces)}")
-    _print_unused(done)
+    print_unused(done)
     print_doubts(done.suspects, done.same_people)
     print_outlook(done.gallery)
 
@@ -96,7 +96,7 @@ def identify(
         print_json(facts | {"annotated": pictures, "numbered_names": numbers})
     else:
         print_table(map(_row, found.results), ("file", "person", "box", "candidates"))
-        _print_unused(found)
+        print_unused(found)
         for picture in pictures:
             say(f"Wrote {picture}")
         for name, number in numbers.items():
@@ -144,7 +144,7 @@ def _row(face: IdentifiedFace) -> tuple[str, ...]:
     return face.file, face.person or f"({face.flaw or 'unknown'})", ",".join(map(str, face.box)), candidates
 
 
-def _print_unused(outcome: Enrolment | Identification) -> None:
+def print_unused(outcome: Enrolment | Identification | Grouping) -> None:
     for item in outcome.skipped:
         say(f"Skipped {item.file}: {item.reason}")
     if outcome.passed_over:

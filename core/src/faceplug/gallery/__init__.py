@@ -6,6 +6,8 @@ from faceplug.gallery.calibration import Calibration
 from faceplug.gallery.contents import Photo, Summary
 from faceplug.gallery.enrolment import Enrolment
 from faceplug.gallery.gallery import Gallery
+from faceplug.gallery.grouping import Group, GroupedFace, Grouping, group
+from faceplug.gallery.matching import Match, MatchedFace, match
 from faceplug.gallery.selfcheck import Suspect
 
 __all__ = [
@@ -14,10 +16,17 @@ __all__ = [
     "Candidate",
     "Enrolment",
     "Gallery",
+    "Group",
+    "GroupedFace",
+    "Grouping",
     "Identification",
     "IdentifiedFace",
+    "Match",
+    "MatchedFace",
     "Photo",
     "Summary",
     "Suspect",
     "Verification",
+    "group",
+    "match",
 ]

@@ -52,15 +52,19 @@ def write_pictures(pictures: Iterable[tuple[str, Image.Image]], folder: Path) ->
     paths = []
     for first, (name, picture) in enumerate(pictures, 1):
         picture.save(stream := io.BytesIO(), "JPEG", quality=90)
-        stem = PurePath(name).stem.encode(errors="replace")[:150].decode(errors="ignore")  # file names have a limit
         for number in itertools.count(first):
-            path = folder / f"{number}-{stem}.faces.jpg"
+            path = folder / f"{number}-{short_stem(name)}.faces.jpg"
             if not os.path.lexists(path):
                 write_whole(path, stream.getvalue())
             if path.is_file() and path.read_bytes() == stream.getvalue():
                 break
         paths.append(path)
     return paths
+
+
+def short_stem(name: str) -> str:
+    """A photo's name without its folders and suffix, short enough to be part of another file's."""
+    return PurePath(name).stem.encode(errors="replace")[:150].decode(errors="ignore")
 
 
 @functools.lru_cache(maxsize=1024)

@@ -28,29 +28,40 @@ def default_methods() -> list[str]:
 def choose(method: str | None, options: Mapping[str, Any], cropped: bool) -> tuple[Settings, list[str]]:
     """A new gallery's settings, and a note if they are second best.
 
-    It takes the first default method, behind the first default cropper, that the options fit and whose model files
-    can be had. Only crops can do without a cropper.
+    Without a method, it takes the first default one that the options fit and whose model files can be had.
     """
-    obstacles: list[tuple[str, FaceplugError]] = []
+    obstacles: dict[str, FaceplugError] = {}
     for name in [method] if method else default_methods():
-        for croppers in _default_croppers():
-            try:
-                pipeline = _composed(name, options, croppers)
-                fetch_models(pipeline)
-            except FaceplugError as error:
-                obstacles.append((name, error))
-                continue
-            if not pipeline.croppers and not cropped:
-                raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
-            better = [other for other, error in obstacles if other != name and isinstance(error, ModelUnavailableError)]
-            notes = [
-                f"The models of the method {other} cannot be had, so this gallery uses {name}; to see where to get "
-                f"them and switch later, run `faceplug gallery refit GALLERY --method {other}`."
-                for other in better[:1]
-            ]
-            return Settings(name, describe(pipeline), fit_seed(0)), notes
-    unavailable = (error for _, error in obstacles if isinstance(error, ModelUnavailableError))
-    raise next(unavailable, obstacles[0][1])
+        try:
+            pipeline = new_pipeline(name, options, cropped)
+        except FaceplugError as error:
+            obstacles[name] = error
+            continue
+        notes = [
+            f"The models of the method {better} cannot be had, so this gallery uses {name}; to see where to get them, "
+            f"and to switch later, run `faceplug gallery refit GALLERY --method {better}`."
+            for better, error in obstacles.items()
+            if isinstance(error, ModelUnavailableError)
+        ]
+        return Settings(name, describe(pipeline), fit_seed(0)), notes[:1]
+    raise next(iter(obstacles.values()))
+
+
+def new_pipeline(method: str, options: Mapping[str, Any], cropped: bool) -> Pipeline:
+    """The method, behind the first default cropper that the options fit and whose model files can be had."""
+    obstacles = []
+    for croppers in _default_croppers(cropped):
+        try:
+            pipeline = _composed(method, options, croppers)
+            fetch_models(pipeline)
+        except FaceplugError as error:
+            obstacles.append(error)
+            continue
+        if pipeline.croppers or cropped:
+            return pipeline
+    if obstacles:
+        raise obstacles[0]
+    raise FaceplugError("No face finder is installed: install one, or pass --cropped for cropped faces.")
 
 
 def amend(settings: Settings, method: str | None, options: Mapping[str, Any], path: Path) -> Settings:
@@ -91,9 +102,10 @@ def fetch_models(pipeline: Pipeline) -> None:
         member.files()
 
 
-def _default_croppers() -> Iterator[tuple[Cropper, ...]]:
+def _default_croppers(cropped: bool) -> Iterator[tuple[Cropper, ...]]:
+    """The best first, and at last none. Photos that the user has cropped are left as they are, if a cropper will."""
     defaults = [cls for cls in installed().working("preprocessor") if issubclass(cls, Cropper) and cls.default]
-    for cls in sorted(defaults, key=lambda cls: -cls.priority):
+    for cls in sorted(defaults, key=lambda cls: (cropped and cls.aligns, -cls.priority)):
         yield (create("preprocessor", cls.name),)
     yield ()
 

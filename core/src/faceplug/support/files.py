@@ -1,5 +1,6 @@
 """Writing a file so that a kill or a full disk leaves the old one whole."""
 
+import functools
 import hashlib
 import os
 import tempfile
@@ -48,6 +49,12 @@ def check_writable(folder: Path) -> None:
 
 
 def file_hash(file: Path) -> str:
-    """The SHA-256 of a file's content."""
+    """The SHA-256 of a file's content. It is read again only if it has changed."""
+    status = file.stat()
+    return _hash(file.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@functools.lru_cache(maxsize=64)
+def _hash(file: Path, *version: int) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,7 +1,5 @@
 """Model files: taken from a folder that the user names or from the cache, or else downloaded once."""
 
-import functools
-import hashlib
 import os
 import sys
 import tempfile
@@ -11,18 +9,15 @@ from pathlib import Path
 
 import attrs
 
-from faceplug.support.errors import FaceplugError, cause
+from faceplug.support.errors import FaceplugError, ModelUnavailableError, cause
 from faceplug.support.extras import needs_extra
+from faceplug.support.files import file_hash
 
 _PATIENCE = 3.0  # seconds for the hub's first answer
 
 _downloading = threading.Lock()
 _failures: dict[str, str] = {}
 """By the address of a file, or of a hub that was silent: why there is no use in asking again."""
-
-
-class ModelUnavailableError(FaceplugError):
-    """A model file cannot be had. The message says which file to get, from where, and where to put it."""
 
 
 @attrs.frozen
@@ -82,8 +77,7 @@ class ModelFile:
     def _is(self, path: Path) -> bool:
         """Whether the file at `path` is this one."""
         try:
-            status = path.stat()
-            return _checksum(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) == self.sha256
+            return file_hash(path) == self.sha256
         except (FileNotFoundError, NotADirectoryError):
             return False
         except OSError as error:
@@ -144,10 +138,3 @@ def _size_on_hub(url: str) -> int | None:
     if not wait([answer], _PATIENCE).done:
         raise TimeoutError(f"no answer in {_PATIENCE:g} seconds")
     return answer.result()
-
-
-@functools.lru_cache(maxsize=32)
-def _checksum(path: Path, *version: int) -> str:
-    """`version` is only a key: a file that has changed is read again."""
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -11,6 +11,7 @@ import numpy as np
 
 from faceplug.parallel import jobs
 from faceplug.support.arrays import Floats
+from faceplug.support.errors import ModelUnavailableError
 
 
 class ContractError(AssertionError):
@@ -37,6 +38,8 @@ class Check:
                 self.function(component)
         except NotCheckedError:
             raise
+        except ModelUnavailableError as error:
+            raise NotCheckedError(str(error)) from error
         except Exception as error:
             found = str(error) if isinstance(error, ContractError) else f"it raised {type(error).__name__}: {error}"
             if "read-only" in found:

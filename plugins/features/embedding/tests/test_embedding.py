@@ -1,8 +1,5 @@
 """Most tests use a model that gives its input back, so that they see what a real one would get."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import onnx
 import pytest
@@ -13,11 +10,6 @@ import faceplug.testing
 from faceplug import FaceplugError
 from faceplug.maths import unit_rows
 from faceplug.parallel import jobs
-
-
-@pytest.fixture(autouse=True)
-def offline(monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 def write_model(path, shape=(1, 3, 8, 6), last="Flatten", kind=TensorProto.FLOAT, first="Identity"):
@@ -133,9 +125,9 @@ def test_a_wrong_model_is_explained(tmp_path, images, make, message):
 
 
 @pytest.mark.parametrize("name", ["embedding_stand_in.onnx", "face_recognition_sface_2021dec.onnx"])
-def test_vectors_agree_with_opencv_on_any_number_of_threads(drawn, name):
+def test_vectors_agree_with_opencv_on_any_number_of_threads(models, drawn, name):
     cv2 = pytest.importorskip("cv2")
-    path = Path(os.environ.get("FACEPLUG_MODELS", ""), name)
+    path = models / name
     if not path.is_file():
         pytest.skip(f"needs {name} in FACEPLUG_MODELS")
     tint = np.array([1, 0.8, 0.6])

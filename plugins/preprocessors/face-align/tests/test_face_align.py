@@ -12,20 +12,12 @@ import faceplug.testing
 from faceplug_face_align import YUNET, yunet
 from faceplug_face_align.geometry import Pyramid, Similarity
 
-ALIGN = faceplug.create("preprocessor", "face-align")
-
-
-@pytest.fixture(autouse=True)
-def offline(monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+ALIGN = faceplug.create("preprocessor", "face-align", fill="black")
 
 
 @pytest.fixture
-def model(offline):
-    try:
-        return YUNET.path()
-    except faceplug.ModelUnavailableError:
-        pytest.skip(f"needs {YUNET.name} in FACEPLUG_MODELS")
+def model(models):
+    return YUNET.path()
 
 
 @pytest.fixture

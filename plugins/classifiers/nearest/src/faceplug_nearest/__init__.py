@@ -1,4 +1,4 @@
-"""The nearest-neighbour rule."""
+"""The rules that take the nearest reference, or the nearest class mean."""
 
 import functools
 import itertools
@@ -12,6 +12,7 @@ import faceplug
 from faceplug import Decision, Floats, References, State, Trait, option
 from faceplug.maths import class_minimum, unit_rows
 from faceplug.parallel import map_rows, products
+from faceplug_nearest.cosine import Cosine
 
 FACEPLUG_API = 1
 
@@ -62,4 +63,4 @@ def _euclidean(left: Floats, right: Floats) -> Floats:
 
 @faceplug.hookimpl
 def faceplug_classifiers() -> list[type[faceplug.Classifier]]:
-    return [Nearest]
+    return [Nearest, Cosine]

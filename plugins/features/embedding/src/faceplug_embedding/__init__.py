@@ -9,7 +9,7 @@ import numpy as np
 from attrs.validators import ge, gt, le
 
 import faceplug
-from faceplug import FaceplugError, Floats, Images, Size, State, option
+from faceplug import FaceplugError, Floats, Images, Size, State, option, use
 from faceplug.maths import unit_rows
 from faceplug.parallel import map_items
 from faceplug_embedding import network
@@ -122,3 +122,18 @@ class Embedding(faceplug.Feature):
 @faceplug.hookimpl
 def faceplug_features() -> list[type[faceplug.Feature]]:
     return [Embedding]
+
+
+@faceplug.hookimpl
+def faceplug_methods() -> list[faceplug.Method]:
+    return [
+        faceplug.Method(
+            name="deep",
+            description="Aligned faces, a pretrained embedding, and the cosine to each person's mean.",
+            preprocess=[use("face-align", install="./plugins/preprocessors/face-align", fill="black")],
+            feature=use("embedding"),
+            classifier=use("cosine", install="./plugins/classifiers/nearest"),
+            gallery_default=True,
+            priority=1,
+        )
+    ]

@@ -61,7 +61,7 @@ class FaceAlign(faceplug.Cropper):
         0.0, "More of the head on each side, as a share of the template. Embeddings need 0.", ge(-0.25), le(1)
     )
     fill: Literal["black", "edge"] = option(
-        "black", "What lies past the photo's edge. Embeddings expect black; edge suits other features on crops."
+        "edge", "What lies past the photo's edge. Embeddings are trained with black, which misleads other features."
     )
     confidence: float = option(0.75, "The least score of a face.", ge(0.5), le(1))
     refine: bool = option(False, "Look closer at every face, not only a doubtful one: slower, and better aligned.")
