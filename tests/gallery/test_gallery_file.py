@@ -308,7 +308,9 @@ def test_the_stored_pipeline_has_every_option(gallery):
         assert snapshot.settings.pipeline == faceplug.describe(faceplug.compose("lbph", preprocess=["face-crop"]))
 
 
-def test_a_large_gallery_grows_without_reading_its_faces_and_answers_as_a_fresh_one(gallery, drawn, monkeypatch):
+@pytest.mark.parametrize("rule", ["nearest", "ridge"])
+def test_a_large_gallery_grows_without_reading_its_faces_and_answers_as_a_fresh_one(gallery, drawn, monkeypatch, rule):
+    gallery.refit(settings={"classifier": rule})
     monkeypatch.setattr("faceplug.gallery.change._SMALL", 5)
     monkeypatch.setattr("faceplug.gallery.change._GROWTH", 0.5)
     with monkeypatch.context() as patch:
@@ -316,6 +318,7 @@ def test_a_large_gallery_grows_without_reading_its_faces_and_answers_as_a_fresh_
         done = gallery.enroll({"person0": drawn[0][3], "person1": drawn[2][0].rotate(1)}, cropped=True)
     assert [(one.photo.person, one.resembles) for one in done.suspects] == [("person1", "person2")]
     assert (done.gallery.notes, done.gallery.calibration.photos) == ([], 9)
-    grown = gallery.identify(drawn[0][5]).results[0].candidates
+    gallery.enroll(drawn[3][0], "person3", cropped=True)
+    grown = gallery.identify(drawn[0][5], top=9).results[0].candidates
     gallery.refit()
-    assert gallery.identify(drawn[0][5]).results[0].candidates == grown
+    assert gallery.identify(drawn[0][5], top=9).results[0].candidates == grown

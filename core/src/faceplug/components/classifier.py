@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Set
+from typing import ClassVar
 
 import attrs
 import numpy as np
@@ -55,6 +56,9 @@ class Classifier(Component):
     """Scores vectors against each class. Subclasses implement `fit` and `decide`."""
 
     kind = "classifier"
+
+    fits_at_once: ClassVar[bool] = False
+    """Whether `fit` costs about as much as reading the references. A large gallery then puts it off until it is asked."""
 
     @abstractmethod
     def fit(self, references: References, seed: int) -> State:

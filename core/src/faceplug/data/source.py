@@ -30,6 +30,7 @@ def clean_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
+@functools.lru_cache(maxsize=2**15)  # a large gallery sorts its people at every change
 def natural_key(name: str) -> tuple[list[list[str | int]], str]:
     """Sorts `s2` before `s10`, folder by folder, whatever the case."""
     folders = [re.split(r"([0-9]+)", folder) for folder in name.casefold().split("/")]

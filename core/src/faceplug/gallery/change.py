@@ -8,7 +8,7 @@ import numpy as np
 from faceplug.gallery.calibration import DEFAULT_RATE, StrangerScores, calibrate
 from faceplug.gallery.contents import Entry, Settings, Summary, summarise
 from faceplug.gallery.faces import can_cut_again, cut_again
-from faceplug.gallery.fitting import Fitting, NamedModel
+from faceplug.gallery.fitting import Fitting, NamedModel, describe_crops
 from faceplug.gallery.selfcheck import Suspect, check
 from faceplug.gallery.snapshot import DamagedGalleryError
 from faceplug.gallery.store import Contents, Writer
@@ -39,21 +39,21 @@ class Change:
         self.suspects: list[Suspect] = []
         self.kept: Extractor | None = None
         self._before: NamedModel | None = None
-        self._old_vectors: Floats | None = None
-        self._fitted: tuple[bytes | None, Floats | None] = None, None
+        self._model: bytes | None = None
+        self._vectors: Floats | None = None
+        self._vectors_stored = False
         self._thorough = True
 
     def crop_of(self, entry: Entry) -> bytes:
         return self.writer.whole_face(entry).crop
 
     def keep_feature(self, pipeline: Pipeline) -> None:
-        """Go on with the stored feature and its vectors, if it is of a kind that allows that and they are whole."""
+        """Go on with the stored feature and its vectors, if it is of a kind that allows that."""
         if self.writer.old and not pipeline.feature.learns_faces:
-            with suppress(DamagedGalleryError):  # both can be made again from the faces
-                self._before = NamedModel.load(self.writer.old.model(), pipeline)
+            with suppress(DamagedGalleryError):  # it can be made again from the faces
+                self._before = NamedModel.load(self.writer.old, pipeline)
                 if self._before and (pipeline.feature.input_size or self._before.model.extractor.state):
                     self.kept = self._before.model.extractor
-                    self._old_vectors = self.writer.old.vectors()
 
     def drop_damaged(self) -> None:
         """Read every face. One bad byte must not stand in the way of all the others."""
@@ -84,57 +84,70 @@ class Change:
         self.entries = entries
 
     def fit(self, pipeline: Pipeline) -> None:
-        grown = len(self.entries) > max(_SMALL, len(self.old_entries)) and self._old_vectors is not None
-        self._thorough = not (grown and len(self.entries) < (1 + _GROWTH) * self.settings.calibrated_with)
-        if self._thorough:
-            self.drop_damaged()
-        if len({entry.person for entry in self.entries}) < fewest_people(pipeline):
-            self.leave_unfitted()
-            return
-        fitting = Fitting(pipeline, self.settings.seed, self.entries, self.crop_of, self.kept, self._known_vectors())
-        added = sum(entry.place < 0 for entry in self.entries)
-        self.settings = attrs.evolve(
-            self.settings, unseen=self.settings.unseen + added if self.kept and self.kept.state else 0
-        )
-        if self._thorough:  # first, so that two fitted rules are never in memory at once
-            self._before = None
-            strangers, self.suspects, _ = check(fitting)
-            self.settings = attrs.evolve(self.settings, strangers=strangers, calibrated_with=len(self.entries))
+        count, calibrated = len(self.entries), self.settings.calibrated_with
+        if self.kept and self.kept.state:
+            self.settings = attrs.evolve(
+                self.settings, unseen=self.settings.unseen + max(0, count - len(self.old_entries))
+            )
         else:
-            self.suspects = self._taken_for_others(fitting)
-        model = fitting.named_model().dump(witness=self.crop_of(self.entries[-1]))
-        self._fitted = model, None if pipeline.feature.learns_faces else fitting.vectors
+            self.settings = attrs.evolve(self.settings, unseen=0)
+        self._thorough = not (self.kept and max(_SMALL, len(self.old_entries)) < count < (1 + _GROWTH) * calibrated)
+        if self._thorough:
+            self._fit_and_calibrate(pipeline)
+        else:
+            self._fit_a_few_more(pipeline)
 
     def leave_unfitted(self) -> None:
         """Only the faces will be written."""
         self.settings = attrs.evolve(self.settings, strangers=StrangerScores(), calibrated_with=0, unseen=0)
 
     def write(self) -> Summary:
-        contents, old = Contents(self.settings, self.entries, *self._fitted), self.writer.old
-        count = len(self.old_entries)
+        old, count = self.writer.old, len(self.old_entries)
         only_grows = len(self.entries) > count and self.entries[:count] == self.old_entries
         if old and only_grows and old.can_grow(self._thorough):
-            self.writer.append(contents, vectors_kept=self._old_vectors is not None and contents.vectors is not None)
+            vectors = self._vectors[count:] if self._vectors is not None and self._vectors_stored else self._vectors
+            self.writer.append(Contents(self.settings, self.entries, self._model, vectors))
         else:
-            self.writer.rewrite(contents)
+            self.writer.rewrite(Contents(self.settings, self.entries, self._model, self._vectors))
         return summarise(self.settings, self.entries, self.notes)
+
+    def _fit_and_calibrate(self, pipeline: Pipeline) -> None:
+        self.drop_damaged()
+        if len({entry.person for entry in self.entries}) < fewest_people(pipeline):
+            self.leave_unfitted()
+            return
+        self._before = None  # two fitted rules need never be in memory at once
+        fitting = Fitting(pipeline, self.settings.seed, self.entries, self.crop_of, self.kept, self._known_vectors())
+        strangers, self.suspects, _ = check(fitting)
+        self.settings = attrs.evolve(self.settings, strangers=strangers, calibrated_with=len(self.entries))
+        self._keep(fitting)
+
+    def _fit_a_few_more(self, pipeline: Pipeline) -> None:
+        """The threshold stands, and the new photos are held against the gallery as it was."""
+        assert self._before
+        people, new = self._before.people, self.entries[len(self.old_entries) :]
+        self._vectors = np.concatenate(list(describe_crops(self._before.model.extractor, new, self.crop_of)))
+        scores = self._before.model.decide_vectors([self._vectors], np.ones(len(new), bool)).scores
+        named = calibrate(self.settings.strangers, DEFAULT_RATE, len(people)).accepts(scores)
+        self.suspects = [
+            Suspect(entry.photo, people[row.argmax()], float(row.max()))
+            for entry, row, is_named in zip(new, scores, named, strict=True)
+            if is_named and people[row.argmax()] != entry.person
+        ]
+        if not pipeline.classifier.fits_at_once:
+            self._keep(
+                Fitting(pipeline, self.settings.seed, self.entries, self.crop_of, self.kept, self._known_vectors())
+            )
+
+    def _keep(self, fitting: Fitting) -> None:
+        self._model = fitting.named_model().dump(witness=self.crop_of(self.entries[-1]))
+        self._vectors = None if fitting.pipeline.feature.learns_faces else fitting.vectors
 
     def _known_vectors(self) -> Floats | None:
         """Those of the old entries that are left, which come before any new ones."""
-        if self._old_vectors is None or not self._thorough:
-            return self._old_vectors
-        return self._old_vectors[[entry.place for entry in self.entries if entry.place >= 0]]
-
-    def _taken_for_others(self, fitting: Fitting) -> list[Suspect]:
-        """The new photos to which the gallery, as it was, gives someone else's name."""
-        assert self._before
-        people, start = self._before.people, len(self.old_entries)
-        scores = self._before.model.decide_vectors(
-            [fitting.vectors[start:]], np.ones(len(self.entries) - start, bool)
-        ).scores
-        named = calibrate(self.settings.strangers, DEFAULT_RATE, len(people)).accepts(scores)
-        return [
-            Suspect(entry.photo, people[row.argmax()], float(row.max()))
-            for entry, row, is_named in zip(self.entries[start:], scores, named, strict=True)
-            if is_named and people[row.argmax()] != entry.person
-        ]
+        stored = None
+        with suppress(DamagedGalleryError):  # they can be made again from the faces
+            stored = self.writer.old.vectors() if self.writer.old and self.kept else None
+        self._vectors_stored = stored is not None
+        places = [entry.place for entry in self.entries if entry.place >= 0]
+        return stored if stored is None or len(places) == len(stored) else stored[places]

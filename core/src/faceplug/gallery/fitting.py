@@ -12,6 +12,7 @@ from faceplug.components.state import dump_state, load_state
 from faceplug.data.geometry import Size
 from faceplug.gallery.contents import Entry, people_of
 from faceplug.gallery.faces import frames_of
+from faceplug.gallery.snapshot import Snapshot
 from faceplug.pipeline.model import Extractor, Model
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.support.arrays import Floats, Ints
@@ -28,6 +29,8 @@ class NamedModel:
 
     model: Model
     people: Sequence[str]
+    photos: int
+    """How many of the gallery's photos its rule was fitted on."""
 
     def scores(self, crop: bytes) -> Floats:
         return self.model.decide(frames_of([crop], self.model.pipeline)).scores
@@ -37,6 +40,7 @@ class NamedModel:
         return dump_state(
             {
                 "people": list(self.people),
+                "photos": self.photos,
                 "size": self.model.extractor.size,
                 "feature": self.model.extractor.state,
                 "classifier": self.model.rule_state,
@@ -47,15 +51,16 @@ class NamedModel:
         )
 
     @classmethod
-    def load(cls, data: bytes | None, pipeline: Pipeline) -> "NamedModel | None":
-        """What `dump` stored; None if the installed plugins or their model files would now give other scores."""
-        if data is None:
+    def load(cls, snapshot: Snapshot, pipeline: Pipeline) -> "NamedModel | None":
+        """The file's model; None if the installed plugins or their model files would now give other scores."""
+        if (data := snapshot.model()) is None:
             return None
         state, files = load_state(data), files_hash(pipeline.feature)
         if state.get("files", files) != files:
             return None
         extractor = Extractor(pipeline, Size(*state["size"]), state["feature"])
-        loaded = cls(Model(extractor, state["classifier"], np.ones(len(state["people"]), bool)), state["people"])
+        model = Model(extractor, state["classifier"], np.ones(len(state["people"]), bool))
+        loaded = cls(model, state["people"], state.get("photos", len(snapshot.entries)))
         then = state["scores"]
         try:
             now = loaded.scores(state["witness"].tobytes())
@@ -106,7 +111,7 @@ class Fitting:
             self._frames = frames if pipeline.feature.learns_faces else None
 
     def named_model(self) -> NamedModel:
-        return NamedModel(self._fit_rule(slice(None)), self.people)
+        return NamedModel(self._fit_rule(slice(None)), self.people, len(self.entries))
 
     def scores_without(self, left_out: NDArray[np.bool_]) -> Iterator[tuple[Ints, Floats]]:
         """Batches of the photos that are left out, with their scores from a fit that has seen none of them.

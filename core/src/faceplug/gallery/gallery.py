@@ -254,8 +254,14 @@ class Gallery:
         with closing(open_snapshot(self.path)) as snapshot:
             settings, pipeline = snapshot.settings, recipe.build(snapshot.settings, self.path)
             recipe.fetch_models(pipeline)
-            named = NamedModel.load(snapshot.model(), pipeline)
+            named = NamedModel.load(snapshot, pipeline)
             crops = {} if named else _crops(snapshot)
+            vectors = snapshot.vectors() if named and named.photos < len(snapshot.entries) else None
+        if named and vectors is not None:  # photos were added to a large gallery, and its rule was left for now
+            extractor = named.model.extractor
+            named = Fitting(
+                pipeline, settings.seed, snapshot.entries, crops.__getitem__, extractor, vectors
+            ).named_model()
         if named:
             self._loaded = _Loaded(now, named, settings.strangers, outdated=False)
             return self._loaded

@@ -8,13 +8,14 @@ parts   named runs of bytes, in numbered pieces: `settings` and `entries` as JSO
 Format 1 is a zip of gallery.json, crops/N.png and model.safetensors. It is read as it is, and never written.
 """
 
+import functools
 import json
 import os
 import sqlite3
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from faceplug.support.errors import FaceplugError
 VERSION = 2
 APPLICATION_ID = int.from_bytes(b"FPLG")
 _WAIT = 600  # seconds, for another process to finish writing
+_REFIT = " Its faces may be whole: try `faceplug gallery refit`."
 _BROKEN = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG)
 
 
@@ -77,7 +79,7 @@ class Snapshot(ABC):
     """One state of the file, until it is closed."""
 
     settings: Settings
-    entries: Sequence[Entry]
+    entries: list[Entry]
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -97,7 +99,7 @@ class Snapshot(ABC):
             return None
 
     def model(self) -> bytes | None:
-        with self._reading(" Its faces may be whole: try `faceplug gallery refit`."):
+        with self._reading(_REFIT):
             return self._model()
 
     def vectors(self) -> Floats | None:
@@ -152,14 +154,16 @@ class _Database(Snapshot):
         fields = json.loads(b"".join(self._pieces("settings")))
         self._sizes = fields.pop("sizes")
         self.settings = _settings(fields)
-        self.entries = [Entry._make(row) for line in self._part("entries").splitlines() for row in json.loads(line)]
+        self.entries = []
+        for line in self._part("entries").splitlines():  # one for each enrolment
+            self.entries += _long_list(line) if len(line) > 2**16 else map(Entry._make, json.loads(line))
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
 
     def vectors(self) -> Floats | None:
-        with self._reading():
+        with self._reading(_REFIT):
             data = self._part("vectors")
             return np.frombuffer(data, "<f4").reshape(len(self.entries), -1) if data else None
 
@@ -224,6 +228,12 @@ class _Zip(Snapshot):
     def _read(self, name: str) -> bytes:
         assert self._archive
         return self._archive.read(name)
+
+
+@functools.lru_cache(maxsize=4)
+def _long_list(line: bytes) -> list[Entry]:
+    """A program that adds photos one by one to a large gallery would spend most of its time here."""
+    return list(map(Entry._make, json.loads(line)))
 
 
 def _settings(fields: dict[str, Any]) -> Settings:

@@ -49,10 +49,11 @@ class Writer:
     """
 
     def __init__(self, path: Path, create: bool = False) -> None:
-        if path.exists() or not create:
-            open_snapshot(path).close()  # before a lock file is made beside something that is no gallery
         self.path, self._target = path, path.resolve()  # through a link, so that all its names share one lock
         self._scratch = self._target.with_name(f".{self._target.name}.tmp")
+        self._lock = self._scratch.with_suffix(".lock")
+        if not (self._lock.exists() and path.exists()) and (path.exists() or not create):
+            open_snapshot(path).close()  # before a lock file is made beside something that is no gallery
         self._waiting: list[tuple[int, int, int, StoredFace]] = []
         self.old: Snapshot | None = None
 
@@ -60,15 +61,14 @@ class Writer:
         from filelock import FileLock
 
         with ExitStack() as stack, self._writing():
-            lock = self._scratch.with_suffix(".lock")
             self._target.parent.mkdir(parents=True, exist_ok=True)
             mode = self._target.stat().st_mode & 0o666 | 0o600 if self._target.exists() else 0o600
-            stack.enter_context(FileLock(lock, mode=mode))  # the system frees the lock of a process that dies
+            stack.enter_context(FileLock(self._lock, mode=mode))  # the system frees it if the process dies
             self._scratch.unlink(missing_ok=True)  # a killed writer's, with faces in it
             stack.callback(self._scratch.unlink, missing_ok=True)
             self._spool = stack.enter_context(tempfile.TemporaryFile(dir=self._target.parent, buffering=0))
             if self._target.exists():
-                self._give_to_owner(lock)
+                self._give_to_owner(self._lock)
                 self.old = stack.enter_context(closing(open_snapshot(self.path)))
             self._stack = stack.pop_all()
         return self
@@ -98,15 +98,18 @@ class Writer:
             return face
         raise FaceplugError(f"In {self.path}, the photo {entry.file} is damaged. `faceplug gallery refit` drops it.")
 
-    def append(self, contents: Contents, vectors_kept: bool) -> None:
-        """Add the entries that follow the old ones, in place."""
+    def append(self, contents: Contents) -> None:
+        """Add the entries that follow the old ones, in place.
+
+        The vectors may be those of the new entries alone. Without a model, the old one stays.
+        """
         assert self.old
         kept = len(self.old.entries)
         self.old.close()
         with self._writing(), closing(connect(self._target)) as database:
             database.execute("PRAGMA secure_delete = ON")
             database.execute("BEGIN IMMEDIATE")
-            self._insert(database, contents, kept, kept if vectors_kept else 0)
+            self._insert(database, contents, kept)
             database.execute("COMMIT")
 
     def rewrite(self, contents: Contents) -> None:
@@ -116,7 +119,7 @@ class Writer:
             with closing(connect(self._scratch)) as fresh:
                 fresh.executescript(_SCHEMA)
                 fresh.execute("BEGIN")
-                self._insert(fresh, contents, 0, 0)
+                self._insert(fresh, contents, 0)
                 fresh.execute("COMMIT")
                 in_place = self.old is not None and self.old.can_grow(thorough=False)
                 if self.old:
@@ -127,7 +130,7 @@ class Writer:
             if not in_place:
                 self._move_into_place()
 
-    def _insert(self, database: sqlite3.Connection, contents: Contents, entries_kept: int, vectors_kept: int) -> None:
+    def _insert(self, database: sqlite3.Connection, contents: Contents, entries_kept: int) -> None:
         added = []
         for place, entry in enumerate(contents.entries[entries_kept:], entries_kept):
             face = self.whole_face(entry)
@@ -135,11 +138,12 @@ class Writer:
             row = place, face.crop, face.context, marks
             database.execute("INSERT INTO faces VALUES (?, ?, ?, ?, ?)", (*row, checksum(*row)))
             added.append(entry._replace(digest=face.digest, place=place))
-        vectors = b"" if contents.vectors is None else np.ascontiguousarray(contents.vectors[vectors_kept:], "<f4")
+        vectors = b"" if contents.vectors is None else np.ascontiguousarray(contents.vectors, "<f4")
+        only_new = contents.vectors is not None and len(contents.vectors) < len(contents.entries)
         sizes = {
             "entries": _write_part(database, "entries", json.dumps(added).encode() + b"\n", extend=entries_kept > 0),
-            "vectors": _write_part(database, "vectors", vectors, extend=vectors_kept > 0),
-            "model": _write_part(database, "model", contents.model or b""),
+            "vectors": _write_part(database, "vectors", vectors, extend=only_new),
+            "model": _write_part(database, "model", contents.model or b"", extend=only_new and not contents.model),
         }
         _write_part(database, "settings", json.dumps({**attrs.asdict(contents.settings), "sizes": sizes}).encode())
 

@@ -22,6 +22,7 @@ class Nearest(faceplug.Classifier):
     """The class of the nearest reference."""
 
     name = "nearest"
+    fits_at_once = True
 
     metric: Literal["l2", "l1", "cosine", "chi-square", "block-l2"] = option(
         "l2", "The distance; block-l2 sums the Euclidean distances of the feature's blocks."

@@ -14,6 +14,7 @@ class Cosine(faceplug.Classifier):
 
     name = "cosine"
     gives = frozenset({Trait.COSINES})
+    fits_at_once = True
 
     def fit(self, references: References, seed: int) -> State:
         return {"means": unit_rows(class_means(unit_rows(references.vectors), references.labels))}
