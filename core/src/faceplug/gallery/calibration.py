@@ -15,7 +15,7 @@ from faceplug.support.errors import FaceplugError
 DEFAULT_RATE = 0.01
 FEWEST_PEOPLE = 3  # one to leave out, and two to tell apart
 _ENOUGH_PEOPLE = 10
-_PAIR_RATE = 0.001  # the share of pairs of strangers that a model's own threshold is taken to let pass
+_PAIR_RATE = 0.003  # how often a stranger is taken to pass a model's own threshold against one person's mean
 # With a model's own threshold at hand, calibration can raise it from this many people, and replaces it from that many.
 _CAN_RAISE, _REPLACES = 20, 200
 
@@ -109,9 +109,11 @@ def contrasts(scores: Floats) -> Floats:
 def own_threshold(pair_threshold: float, rate: float, enrolled: int) -> float:
     """Each enrolled person is one more chance for a stranger, so the model's threshold rises with their number.
 
-    Strangers' cosines are taken to be normal round zero.
+    Strangers' cosines are taken to be normal round zero. That overstates the rise for many people, so it stops at ten.
     """
-    wanted, given = (NormalDist().inv_cdf(1 - share) for share in (rate / max(enrolled, 1), _PAIR_RATE))
+    wanted, given = (
+        NormalDist().inv_cdf(1 - share) for share in (rate / min(max(enrolled, 1), _ENOUGH_PEOPLE), _PAIR_RATE)
+    )
     return pair_threshold * max(1, wanted / given)
 
 
@@ -123,8 +125,12 @@ def calibrate(strangers: StrangerScores, rate: float, enrolled: int) -> Calibrat
     if strangers.pair_threshold is None or (enrolled >= _REPLACES and not measured.too_small):
         return measured
     own = own_threshold(strangers.pair_threshold, rate, enrolled)
-    if enrolled >= _CAN_RAISE and measured.threshold is not None and measured.threshold > own:
-        return measured
+    if enrolled >= _CAN_RAISE and measured.threshold is not None and measured.expected is not None:
+        # A model's scores leave room to spare, so go on along the strangers' tail to the rate that was asked for.
+        median, high = np.quantile(strangers.scores, [0.5, 0.9])
+        threshold = measured.threshold + float(high - median) * math.log(max(measured.expected / rate, 1), 5)
+        if threshold > own:
+            return attrs.evolve(measured, threshold=threshold, expected=min(measured.expected, rate))
     return Calibration(rate, own, None, None, 0, 0, too_small=False)
 
 

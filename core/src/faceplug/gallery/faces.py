@@ -60,8 +60,7 @@ def examine(sample: Sample, pipeline: Pipeline, cropped: bool) -> Examined | Ski
         return Skipped(sample.name, str(error))
     examined = Examined(photo, [], [])
     for face in find_faces(photo, pipeline.croppers, cropped):
-        # A cropper that gives landmarks has seen eyes and a mouth. A bare box may be round anything.
-        flaw = face_flaw(photo.image if face.origin == "whole" else face.pixels, face.landmarks is not None)
+        flaw = face_flaw(photo.image) if face.origin == "whole" else face_flaw(face.pixels, detected=True)
         if flaw != NOT_A_FACE:
             examined.faces.append(face)
             examined.flaws.append(TOO_SMALL if face.box.side < SMALLEST_FACE else flaw)

@@ -35,6 +35,7 @@ _IN_A_CROP = np.array([-0.255 - 0.28j, 0.255 - 0.28j, 0.03j, -0.2 + 0.29j, 0.2 +
 
 _LARGEST_CROP = 350  # pixels: up to this size, an upright image may be a crop in which YuNet sees nothing
 _SMALLEST_IN_CROP = 0.2  # of the crop's shorter side: a smaller face is not the one that it was cut for
+_OVERFLOW = 1.2  # the face's area, in areas of the image
 _OFF_CENTRE = 0.35  # of the way to a corner: a face there must be twice as large as a central one to be the subject
 
 
@@ -77,6 +78,8 @@ class FaceAlign(faceplug.Cropper):
         """The aligned faces, the most prominent first: large, and near the centre."""
         search = self._search(image)
         if faces := _by_prominence(search.faces(), image):
+            if _overflows(faces[0], image):
+                return [self._whole(search)]
             return [self._aligned(search.photo, face) for face in faces]
         crop_shaped = max(image.size) <= _LARGEST_CROP and 0.95 <= image.height / image.width <= 1.8
         return [self._whole(search)] if crop_shaped and not face_flaw(image) else []
@@ -85,7 +88,10 @@ class FaceAlign(faceplug.Cropper):
         """The crop's face, aligned. If YuNet sees none, all of the crop, framed as nearly so as can be told."""
         search = self._search(image)
         large = [face for face in search.faces() if face.side >= _SMALLEST_IN_CROP * min(image.size)]
-        return self._aligned(search.photo, _by_prominence(large, image)[0]) if large else self._whole(search)
+        faces = _by_prominence(large, image)
+        return (
+            self._aligned(search.photo, faces[0]) if faces and not _overflows(faces[0], image) else self._whole(search)
+        )
 
     def _search(self, image: Image.Image) -> Search:
         photo = Pyramid(image if image.mode in ("L", "RGB") else image.convert("RGB"))
@@ -110,6 +116,12 @@ class FaceAlign(faceplug.Cropper):
 def _by_prominence(faces: list[Detection], image: Image.Image) -> list[Detection]:
     centre, reach = middle(image.size), _OFF_CENTRE * math.hypot(*image.size) / 2
     return sorted(faces, key=lambda face: -face.side / (1 + (abs(face.centre - centre) / reach) ** 2))
+
+
+def _overflows(face: Detection, image: Image.Image) -> bool:
+    """Whether an upright face is cropped inside its own outline. The crop's edges then place it better than YuNet."""
+    overflows = face.width * face.height > _OVERFLOW * image.width * image.height
+    return overflows and max(image.size) <= _LARGEST_CROP and abs(face.tilt) < math.radians(15)
 
 
 def _box(face: Detection, image: Image.Image) -> Box:
