@@ -21,6 +21,11 @@ def test_installed(entry, check):
     check(entry.load() if entry.kind in ("method", "experiment") else faceplug.create(entry.kind, entry.name))
 
 
+@pytest.mark.parametrize("check", testing.checks("preprocessor"), ids=str)
+def test_face_align_with_its_model(models, check):
+    check(faceplug.create("preprocessor", "face-align"))
+
+
 def broken(kind, name, **methods):
     """An installed component with some methods replaced. Each replacement gets the sound component first."""
     sound = faceplug.create(kind, name)

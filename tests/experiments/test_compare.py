@@ -226,7 +226,7 @@ def test_with_shuffled_labels_every_method_is_at_chance(rng, monkeypatch):
         for sample, person in zip(demo.samples, people, strict=True)
     ]
     monkeypatch.setattr(installed().get("dataset", "demo"), "fetch", lambda _: faceplug.FaceSet(samples))
-    methods = installed().names("method")
+    methods = [name for name in installed().names("method") if name != "deep"]  # it needs model files
     results = faceplug.compare({"methods": methods, "protocol": "kfold:2"}, jobs=1).results()
     assert len(results) == len(methods)
     assert max(result.accuracy for result in results) < 1 / 8 + 4 * np.sqrt(7 / 64 / 160)

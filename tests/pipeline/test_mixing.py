@@ -14,6 +14,7 @@ from faceplug.registry.entries import installed
 from faceplug.testing import toys
 
 FEATURES, CODERS, LEARNERS, RULES = map(installed().names, ("feature", "coder", "learner", "classifier"))
+FEATURES.remove("embedding")  # it needs a model file and real faces, and is mixed with rules where those are
 FLOOR = 0.8  # for each mix; chance is a third
 # By design, rsc takes the entries that fit worst for occlusion. In these features a few entries hold all that tells
 # the toys apart, so it is told to trust nearly all.

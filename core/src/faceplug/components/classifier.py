@@ -20,12 +20,14 @@ class References:
         labels: each vector's class number, from 0. Every class has a vector.
         parts: the lengths of a vector's blocks or regions, if the feature declares any.
         background: the training vectors. They are the references themselves, unless the protocol keeps the two apart.
+        generic: labelled vectors of other people, who are never enrolled, if the user gave a generic set.
     """
 
     vectors: Floats
     labels: Ints
     parts: tuple[int, ...] = ()
     background: Floats = attrs.field(default=attrs.Factory(lambda self: self.vectors, takes_self=True))
+    generic: "References | None" = None
 
     @property
     def n_classes(self) -> int:
