@@ -59,10 +59,8 @@ def accuracy(lfw: Lfw, enrol: Callable[..., Any]) -> None:
             right.append(np.mean(np.array(central_names(gallery, probes)) == np.repeat(names, 5)))
             accepted.append(np.mean([bool(name) for name in central_names(gallery, lfw.strangers)]))
             skipped.append(len(done.skipped) / (count * each))
-        print(
-            f"{count:6} {each:12} {np.mean(right):14.1%} {np.mean(accepted):11.1%} ({max(accepted):.1%}) {np.mean(skipped):17.1%}",
-            flush=True,
-        )
+        strangers = f"{np.mean(accepted):11.1%} ({max(accepted):.1%})"
+        print(f"{count:6} {each:12} {np.mean(right):14.1%} {strangers} {np.mean(skipped):17.1%}", flush=True)
 
 
 def frames(lfw: Lfw, enrol: Callable[..., Any]) -> None:
@@ -77,6 +75,10 @@ def frames(lfw: Lfw, enrol: Callable[..., Any]) -> None:
     print(f"640x480 frames, one at a time: {len(shots) / timing.best:.0f} a second, {right:.0%} named rightly")
 
 
+def command(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", "faceplug", *map(str, arguments)], capture_output=True, check=True)
+
+
 def growth(lfw: Lfw, enrol: Callable[..., Any]) -> None:
     """The large gallery is the small one and made-up people, with random vectors and a shared picture."""
     print("people  add one, warm ms  identify one, warm ms  add one, command s  identify one, command s")
@@ -85,14 +87,11 @@ def growth(lfw: Lfw, enrol: Callable[..., Any]) -> None:
         _fill(gallery, count)
         name, own = next(iter(lfw.people.items()))
         more = iter(lfw.strangers)
-        command = [sys.executable, "-m", "faceplug"]
         jobs = [
             lambda: gallery.enroll(Image.open(next(more)).crop((55, 45, 195, 205)), name),  # noqa: B023
             lambda: gallery.identify(own[5]),  # noqa: B023
-            lambda: subprocess.run(
-                [*command, "enroll", gallery.path, next(more), "--name", name], capture_output=True, check=True
-            ),  # noqa: B023
-            lambda: subprocess.run([*command, "identify", gallery.path, own[5]], capture_output=True, check=True),  # noqa: B023
+            lambda: command("enroll", gallery.path, next(more), "--name", name),  # noqa: B023
+            lambda: command("identify", gallery.path, own[5]),  # noqa: B023
         ]
         add, identify, add_cold, identify_cold = (
             harness.timed(job, budget).best for job, budget in zip(jobs, (0.5, 0.5, 3, 3), strict=True)

@@ -85,7 +85,7 @@ def test_the_face_that_recurs_is_enrolled_and_a_doubtful_photo_is_skipped(galler
 
 
 def test_without_models_a_new_gallery_says_that_it_uses_fused(cli, gallery):
-    status, _, err = cli("enroll", gallery.path, *"demo --set dataset.people=3 --set dataset.images=3".split())
+    status, _, err = cli("enroll", gallery.path, "demo", "--set", "dataset.people=3", "--set", "dataset.images=3")
     (note,) = err.splitlines()
     assert (status, gallery.summary().method, "gallery refit GALLERY --method deep" in note) == (0, "fused", True)
     assert "face_detection_yunet_2023mar.onnx" in cli("gallery refit --method deep", gallery.path).refusal

@@ -6,11 +6,12 @@ are all that a program or a plugin needs.
 
 from typing import TYPE_CHECKING, Any
 
-from faceplug.api.comparison import Comparison, compare, evaluate
+from faceplug.api.comparison import compare, evaluate
 from faceplug.api.reproduction import reproduce
+from faceplug.api.results import Comparison, Result
 from faceplug.components.base import Component, Trait
 from faceplug.components.citation import Citation
-from faceplug.components.classifier import Classifier, Decision, References
+from faceplug.components.classifier import Classifier, Decision, Pairs, References
 from faceplug.components.coder import Coder
 from faceplug.components.coding_classifier import CodingClassifier, rule_coder, rule_learner
 from faceplug.components.corruption import Corruption
@@ -22,7 +23,7 @@ from faceplug.components.learner import Learner, Lesson
 from faceplug.components.method import Method
 from faceplug.components.options import option
 from faceplug.components.preprocessor import Cropper, Preprocessor
-from faceplug.components.protocol import Protocol, SampleTable, Split
+from faceplug.components.protocol import PairList, Protocol, SampleTable, Split
 from faceplug.components.slots import describe, slot, use
 from faceplug.data.faces import Face
 from faceplug.data.geometry import Box, Size, resize
@@ -32,10 +33,10 @@ from faceplug.data.quality import face_flaw
 from faceplug.data.samples import FaceSet, Partition, Sample, Skipped
 from faceplug.data.source import File, Source, check_unpacked_size, clean_name
 from faceplug.experiments.planning import plan
-from faceplug.experiments.result import Result
 from faceplug.gallery import Gallery, group, match
 from faceplug.maths.dictionary import Dictionary
 from faceplug.pipeline.compose import compose
+from faceplug.pipeline.explanation import Explanation
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.registry.builder import create
 from faceplug.registry.datasets import open_dataset
@@ -78,6 +79,7 @@ __all__ = [
     "Device",
     "Dictionary",
     "Experiment",
+    "Explanation",
     "Face",
     "FaceSet",
     "FaceplugError",
@@ -93,6 +95,8 @@ __all__ = [
     "Method",
     "ModelFile",
     "ModelUnavailableError",
+    "PairList",
+    "Pairs",
     "Partition",
     "Pipeline",
     "Preprocessor",

@@ -8,12 +8,13 @@ from typing import Any
 
 import attrs
 
-from faceplug.api.comparison import Comparison, compare
+from faceplug.api.comparison import compare
+from faceplug.api.results import Comparison
 from faceplug.components.experiment import Claim, Data, Experiment, Study
 from faceplug.data.source import Source
 from faceplug.experiments import planning
 from faceplug.experiments.config import Table
-from faceplug.experiments.result import Result
+from faceplug.experiments.result import Measurement
 from faceplug.registry.datasets import recognise
 from faceplug.registry.entries import installed
 from faceplug.support.errors import FaceplugError, NotADatasetError, unknown
@@ -53,7 +54,7 @@ class Reproduction:
             verdict = {"holds": None, "measured": str(error)}
         return {"claim": claim.text, **verdict, "stand_ins": list(filter(None, stand_ins))}
 
-    def _results(self, study: str, method: str, wanted: Mapping[str, object]) -> list[Result]:
+    def _results(self, study: str, method: str, wanted: Mapping[str, object]) -> list[Measurement]:
         comparison, results = self.comparisons[study], []
         for task in comparison.plan.tasks:
             for row in comparison.plan.contenders:

@@ -12,6 +12,7 @@ import typer
 
 from faceplug.cli import authoring, galleries, unnamed
 from faceplug.cli.compare import compare
+from faceplug.cli.explain import explain
 from faceplug.cli.plugins import plugins
 from faceplug.cli.reproduce import reproduce
 from faceplug.cli.run import run
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(compare)
+app.command()(explain)
 app.command()(reproduce)
 app.add_typer(galleries.commands)
 app.add_typer(unnamed.commands)

@@ -1,7 +1,7 @@
 """`faceplug compare`."""
 
-from faceplug.api.comparison import Comparison, check_results_folder
 from faceplug.api.comparison import compare as run_comparison
+from faceplug.api.results import Comparison, check_results_folder
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
 from faceplug.reports.tables import accuracy_table, legend
@@ -24,10 +24,15 @@ def compare(
     protocol: flags.Protocol = None,
     where: flags.Where = None,
     corrupt: flags.Corrupt = None,
+    test: flags.Test = None,
+    generic: flags.Generic = None,
+    min_images: flags.MinImages = None,
+    max_images: flags.MaxImages = None,
     repeats: flags.Repeats = None,
     seed: flags.Seed = None,
     config: flags.Config = None,
     out: flags.Out = None,
+    booktabs: flags.Booktabs = False,
     cache: flags.Cache = None,
     no_cache: flags.NoCache = False,
     device: flags.Device = None,
@@ -53,6 +58,11 @@ def compare(
         protocol=protocol,
         where=where,
         corrupt=corrupt,
+        test=test,
+        generic=generic,
+        min_images=min_images,
+        max_images=max_images,
+        latex={"booktabs": True} if booktabs else None,
         repeats=repeats,
         seed=seed,
         device=device,

@@ -68,6 +68,15 @@ Corrupt = Annotated[
         "--corrupt", "NAME[:VALUE]", "Damage the test images, as in noise:0.5.", autocompletion=names_of("corruption")
     ),
 ]
+Test = Annotated[
+    str | None, _data("--test", "NAME|PATH", "A second data set to test on. All of --dataset then trains.")
+]
+Generic = Annotated[
+    str | None, _data("--generic", "NAME|PATH", "Other people's images, to learn from. They are never enrolled.")
+]
+MinImages = Annotated[int | None, _data("--min-images", "N", "Keep only the people who have this many images.", min=1)]
+MaxImages = Annotated[int | None, _data("--max-images", "M", "Keep only each person's first M images.", min=1)]
+Booktabs = Annotated[bool, typer.Option("--booktabs", help="Rule table.tex with the booktabs package.")]
 Repeats = Annotated[int | None, _data("--repeats", "N", "How often to run the protocol. Default: 1.", min=1)]
 Seed = Annotated[int | None, _data("--seed", "N", "The source of all randomness. Default: 0.", min=0)]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="How many cores to use. Default: all.")]

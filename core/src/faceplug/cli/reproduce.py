@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from faceplug.api.comparison import check_results_folder
 from faceplug.api.reproduction import find_experiment
 from faceplug.api.reproduction import reproduce as run_experiment
+from faceplug.api.results import check_results_folder
 from faceplug.cli import flags
 from faceplug.cli.compare import print_comparison
 from faceplug.cli.terminal import print_json, progress_display, say

@@ -1,10 +1,11 @@
 """`faceplug run`."""
 
-from faceplug.api.comparison import check_results_folder, compare
+from faceplug.api.comparison import compare
+from faceplug.api.results import check_results_folder
 from faceplug.cli import flags
 from faceplug.cli.terminal import complain, print_json, print_table, progress_display, say
 from faceplug.components.slots import outline
-from faceplug.experiments.result import Result
+from faceplug.experiments.result import Measurement
 from faceplug.support.errors import FaceplugError
 
 
@@ -23,10 +24,15 @@ def run(
     protocol: flags.Protocol = None,
     where: flags.Where = None,
     corrupt: flags.Corrupt = None,
+    test: flags.Test = None,
+    generic: flags.Generic = None,
+    min_images: flags.MinImages = None,
+    max_images: flags.MaxImages = None,
     repeats: flags.Repeats = None,
     seed: flags.Seed = None,
     config: flags.Config = None,
     out: flags.Out = None,
+    booktabs: flags.Booktabs = False,
     device: flags.Device = None,
     jobs: flags.Jobs = None,
     as_json: flags.Json = False,
@@ -48,6 +54,11 @@ def run(
         protocol=protocol,
         where=where,
         corrupt=corrupt,
+        test=test,
+        generic=generic,
+        min_images=min_images,
+        max_images=max_images,
+        latex={"booktabs": True} if booktabs else None,
         repeats=repeats,
         seed=seed,
         device=device,
@@ -70,13 +81,15 @@ def run(
         complain(f"Wrote {out / 'report.html'} and its tables.")
 
 
-def _print(result: Result) -> None:
+def _print(result: Measurement) -> None:
     data, task, first = result.data, result.task, result.trials[0].split
     print_table(outline(result.pipeline.spec))
     say()
     kind = " (synthetic faces)" if data.faces.synthetic else ""
-    say(f"Data      {result.reader.name}{kind}: {len(data.labels)} images, {len(data.classes)} classes ({data.label})")
-    say(f"Protocol  {task.protocol}, seed {result.seed}: {len(first.train)} train, {len(first.test)} test")
+    counts = f"{len(data.labels)} images, {len(data.classes)} classes"
+    say(f"Data      {result.setting[0].name}{kind}: {counts} ({data.label})")
+    train, test = (len(pairs.same) for pairs in first.pairs) if first.pairs else (len(first.train), len(first.test))
+    say(f"Protocol  {task.protocol}, seed {result.seed}: {train} {'pairs ' if first.pairs else ''}train, {test} test")
     if task.corrupt:
         say(f"Corrupt   {task.corrupt}, on the test images")
     if result.trials[0].chosen:
@@ -84,10 +97,14 @@ def _print(result: Result) -> None:
     for note in result.notes():
         say(f"Note      {note}")
     spread = ""
-    if result.deviation is not None:
+    if result.standard_error is not None:
+        spread = f"standard error {result.standard_error:.2%} over {len(result.trials)} folds; "
+    elif result.deviation is not None:
         spread = f"standard deviation {result.deviation:.2%} over {len(result.trials)} splits; "
     low, high = result.interval
     say(f"Accuracy  {result.accuracy:.2%} ({spread}95% interval {low:.1%} to {high:.1%})")
+    if result.is_pairs:
+        say(f"ROC       area under the curve {result.roc.area:.4f}, equal error rate {result.roc.equal_error:.2%}")
     if result.open_set:
         say(f"Open set  {result.open_set.true_at(0.01):.2%} accepted and rightly named, with 1% of strangers accepted")
     if result.measures:

@@ -35,6 +35,23 @@ class References:
 
 
 @attrs.frozen
+class Pairs:
+    """The pairs of faces that a rule may learn to compare from.
+
+    Attributes:
+        vectors: the pairs' distinct images x dimension.
+        first: for each pair, a row of `vectors`.
+        second: its other row.
+        same: for each pair, whether it shows one person.
+    """
+
+    vectors: Floats
+    first: Ints
+    second: Ints
+    same: np.ndarray
+
+
+@attrs.frozen
 class Decision:
     """A rule's answer for a batch of probes.
 
@@ -60,7 +77,7 @@ class Classifier(Component):
     kind = "classifier"
 
     fits_at_once: ClassVar[bool] = False
-    """Whether `fit` costs about as much as reading the references. A large gallery then puts it off until it is asked."""
+    """Whether `fit` costs about as much as reading the references. A large gallery then fits only when asked."""
 
     @abstractmethod
     def fit(self, references: References, seed: int) -> State:
@@ -69,6 +86,14 @@ class Classifier(Component):
     @abstractmethod
     def decide(self, state: State, vectors: Floats) -> Decision:
         """Finite scores. A probe's scores do not depend on the other probes."""
+
+    def fit_pairs(self, pairs: Pairs, seed: int) -> State:
+        """Whatever `score_pairs` needs to know."""
+        return {}
+
+    def score_pairs(self, state: State, first: Floats, second: Floats) -> Floats:
+        """How alike each row of `first` is to that of `second`. For a rule without this, their cosine is used."""
+        raise NotImplementedError
 
     def feature_needs(self) -> Set[Trait]:
         """What the feature must give, where that depends on this rule's options."""

@@ -40,6 +40,16 @@ class Feature(Component):
         return self.colour
 
     @property
+    def takes_vectors(self) -> bool:
+        """Whether it also works on a data set of plain vectors. `fit` and `transform` then get count x dimension."""
+        return False
+
+    @property
+    def prefers_vectors(self) -> bool:
+        """Whether it wants a data set's own vectors even where they can be seen as pictures."""
+        return False
+
+    @property
     def input_size(self) -> Size | None:
         """The size at which images are read for it. A feature that holds others may need more than its own `size`."""
         return self.size
@@ -59,6 +69,8 @@ class Feature(Component):
 
     def adapt(self, images: Images) -> Images:
         """Images at this feature's size and in its colour mode, for a feature that holds it in a slot."""
+        if images.ndim == 2:  # vectors
+            return images
         if images.ndim == 4 and not self.colour:
             images = images @ _LUMA
         size = self.input_size

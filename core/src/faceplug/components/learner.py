@@ -26,6 +26,8 @@ class Lesson:
     start: Dictionary | None
     """A dictionary to improve. Always None unless the learner gives `Trait.WARM_START`."""
     rng: np.random.Generator
+    objective: list[float] = attrs.field(factory=list)
+    """A learner appends what it minimises after each round. The dictionary keeps it, and the report plots it."""
 
     @property
     def classes(self) -> Ints:
@@ -67,7 +69,11 @@ class Learner(Component):
             check_shape(start.atoms, (None, matrix.shape[1]), "atoms to start from")
         classes = None if labels is None else as_labels(labels, len(matrix), "signals")
         with jobs(None), reporting_once():
-            return self.train(Lesson(matrix, classes, start, np.random.default_rng(split_seed(seed))))
+            lesson = Lesson(matrix, classes, start, np.random.default_rng(split_seed(seed)))
+            dictionary = self.train(lesson)
+        if lesson.objective:
+            dictionary.objective = tuple(map(float, lesson.objective))
+        return dictionary
 
     @abstractmethod
     def train(self, lesson: Lesson) -> Dictionary:

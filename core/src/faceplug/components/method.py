@@ -24,6 +24,8 @@ class Method:
     classifier: Spec
     preprocess: Sequence[Spec] = ()
     citations: Sequence[Citation] = ()
+    latex: str = ""
+    """Its name in a LaTeX table, such as `LC-KSVD$_2$`. It is LaTeX, and is not escaped."""
     default: bool = False
     """Whether it supplies the parts that a run without a method leaves out."""
     gallery_default: bool = False

@@ -3,16 +3,37 @@
 import functools
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 from faceplug.components.base import Component
-from faceplug.data.samples import Partition, Sample
+from faceplug.data.samples import FaceSet, Partition, Sample
 from faceplug.support.arrays import Ints
 from faceplug.support.errors import FaceplugError, some
+
+
+@attrs.frozen(eq=False)
+class PairList:
+    """Pairs of samples: the positions `first` and `second`, whether they show the `same` person, and their `folds`.
+
+    Each is an array with a value for each pair. Indexing the list picks some of the pairs.
+    """
+
+    first: Ints
+    second: Ints
+    same: np.ndarray
+    folds: Ints
+
+    def __getitem__(self, rows: Any) -> "PairList":
+        return PairList(self.first[rows], self.second[rows], self.same[rows], self.folds[rows])
+
+    @property
+    def images(self) -> Ints:
+        """The samples that are in any pair."""
+        return np.union1d(self.first, self.second)
 
 
 @attrs.frozen(eq=False)
@@ -20,15 +41,18 @@ class Split:
     """The samples that train and those that test, as positions in the data set.
 
     `references` are positions in `train`. If given, probes are matched against these alone, and only the other
-    training samples fit the feature.
+    training samples fit the feature. A protocol that verifies gives `pairs` to train on and pairs to test. `generic` is
+    filled in by faceplug.
     """
 
     train: Ints = attrs.field(converter=np.asarray)
     test: Ints = attrs.field(converter=np.asarray)
     references: Ints | None = None
+    pairs: tuple[PairList, PairList] | None = None
+    generic: Ints = attrs.field(factory=lambda: np.empty(0, int))
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, repr=False)
 class SampleTable:
     """What a protocol may know of a data set: everything but the pixels.
 
@@ -44,7 +68,7 @@ class SampleTable:
     label: str
     classes: Sequence[str]
     labels: Ints
-    partitions: Mapping[str, Partition] = attrs.field(factory=dict)
+    partitions: Mapping[str, Partition | Sequence[Partition]] = attrs.field(factory=dict)
 
     @functools.cached_property
     def groups(self) -> Ints:
@@ -98,6 +122,10 @@ class Protocol(Component):
     def splits(self, table: SampleTable, rng: np.random.Generator) -> Iterable[Split]:
         """The splits of one repeat. Draw all randomness from `rng`, and keep each group on one side."""
 
+    def select(self, faces: FaceSet) -> FaceSet:
+        """The samples that it will use, so that the others need not be read."""
+        return faces
+
     def checked_splits(self, table: SampleTable, seed: int) -> list[Split]:
         """As `splits`, but refuses a split that would leak or that cannot be measured."""
         splits = list(self.splits(table, np.random.default_rng(seed)))
@@ -113,6 +141,8 @@ class Protocol(Component):
                 raise FaceplugError(f"It leaves no image to {use}.")
             if side.ndim != 1 or side.dtype.kind not in "iu" or not 0 <= side.min() <= side.max() < len(table.samples):
                 raise FaceplugError(f"The images to {use} must be a list of positions in the data set.")
+        if split.pairs:  # lists of pairs often use an image in several folds
+            return
         leaked = split.test[np.isin(table.groups[split.test], table.groups[split.train])]
         if len(leaked):
             name = table.samples[leaked[0]].name

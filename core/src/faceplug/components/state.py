@@ -1,5 +1,6 @@
 """Fitted state as bytes: arrays in safetensors, the rest in JSON. Nothing is pickled."""
 
+import hashlib
 import json
 from typing import Any
 
@@ -24,7 +25,7 @@ def dump_state(state: State) -> bytes:
             case np.generic():
                 return pack(value.item())
             case Dictionary():
-                return {"dictionary": pack([value.atoms, value.labels, value.classifier])}
+                return {"dictionary": pack([value.atoms, value.labels, value.classifier, value.objective])}
             case dict() if all(isinstance(key, str) for key in value):
                 return {"dict": {key: pack(item) for key, item in value.items()}}
             case list() | tuple():
@@ -38,6 +39,17 @@ def dump_state(state: State) -> bytes:
 
     tree = json.dumps(pack(state)).encode()
     return bytes(safetensors.numpy.save({"tree": np.frombuffer(tree, np.uint8), **arrays}))
+
+
+def sealed(state: State) -> bytes:
+    """`dump_state` with a checksum, for a file of its own."""
+    content = dump_state(state)
+    return content + hashlib.sha256(content).digest()
+
+
+def unsealed(data: bytes) -> State | None:
+    """The state that `sealed` gave, or None if these bytes are damaged or are something else."""
+    return load_state(data[:-32]) if hashlib.sha256(data[:-32]).digest() == data[-32:] else None
 
 
 def load_state(data: bytes) -> State:

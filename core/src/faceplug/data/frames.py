@@ -15,7 +15,7 @@ from faceplug.support.arrays import Floats, Images
 MAX_OWN_SIDE = 512  # "their own size" must not mean twelve million dimensions
 
 Frames: TypeAlias = Sequence[Floats | None]
-"""A frame for each photo, or None where the photo shows no face."""
+"""A frame for each photo, or None where the photo shows no face. A sample that is a vector is its own frame."""
 
 
 @attrs.frozen
@@ -25,6 +25,8 @@ class Framing:
     size: Size | None
     colour: bool
     croppers: tuple[Finder, ...] = ()
+    prefers_vectors: bool = False
+    """Whether a sample that has both a picture and a vector gives the vector."""
 
     @property
     def detail(self) -> int:

@@ -41,7 +41,7 @@ class DecodedPhoto(NamedTuple):
     """The upright photo's width and height. A large photo may be decoded at less."""
 
 
-def read_image(source: ImageSource, enough: int | None = None) -> Image.Image:
+def read_image(source: ImageSource | None, enough: int | None = None) -> Image.Image:
     """The whole image, upright, in mode L or RGB.
 
     Args:
@@ -55,10 +55,12 @@ def read_image(source: ImageSource, enough: int | None = None) -> Image.Image:
     return read_photo(source, enough).image
 
 
-def read_photo(source: ImageSource, enough: int | None = None) -> DecodedPhoto:
+def read_photo(source: ImageSource | None, enough: int | None = None) -> DecodedPhoto:
     """As `read_image`, with the photo's full size."""
     while callable(source):
         source = source()
+    if source is None:
+        raise UnreadableImageError("it is a vector, and no picture")
     try:
         if isinstance(source, np.ndarray | Image.Image):
             image = _from_pixels(source) if isinstance(source, np.ndarray) else ImageOps.exif_transpose(source)

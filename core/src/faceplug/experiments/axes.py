@@ -7,6 +7,7 @@ import attrs
 
 from faceplug.components.citation import Citation
 from faceplug.data.frames import Framing
+from faceplug.data.samples import FaceSet
 from faceplug.pipeline.pipeline import Pipeline
 
 
@@ -35,6 +36,7 @@ class Contender(Named):
     citations: Sequence[Citation] = ()
     refusal: str = ""
     """Why there is no candidate."""
+    latex: str = ""
 
     @property
     def framings(self) -> list[Framing]:
@@ -45,10 +47,14 @@ class Contender(Named):
 class Task(Named):
     """A column of a table: a data set, what to recognise in it, and how to split it."""
 
-    dataset: str | None = None
+    dataset: str | FaceSet | None = None
     options: Mapping[str, Any] = attrs.field(factory=dict)
     label: str = "person"
     protocol: str | None = None
     """None until the data set is open, if the user named none."""
     where: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
     corrupt: str | None = None
+    test: str | FaceSet | None = None
+    generic: str | FaceSet | None = None
+    min_images: int | None = None
+    max_images: int | None = None

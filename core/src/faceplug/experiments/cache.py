@@ -12,13 +12,13 @@ import numpy as np
 from faceplug.components.classifier import Decision
 from faceplug.components.corruption import Corruption
 from faceplug.components.device import Device
-from faceplug.components.protocol import Split
+from faceplug.components.protocol import PairList, Split
 from faceplug.components.slots import describe, files_hash
-from faceplug.components.state import dump_state, load_state
+from faceplug.components.state import sealed, unsealed
 from faceplug.data.frames import Frames, has_face, present
 from faceplug.experiments.axes import Contender
 from faceplug.experiments.trials import Trial
-from faceplug.experiments.versions import code_hash, imports_stamp, versions
+from faceplug.experiments.versions import code_stamp, versions
 from faceplug.support.files import write_whole
 
 
@@ -35,7 +35,7 @@ def trial_inputs(contender: Contender, corruption: Corruption | None, device: De
     """A hash of the options, the code and the files that a trial depends on."""
     components = [*contender.candidates.values(), *filter(None, (corruption, device))]
     options = list(contender.candidates), list(map(describe, components))
-    code = code_hash(components), imports_stamp(components), versions(components)
+    code = code_stamp(components), versions(components)
     return digest(options, code, list(map(files_hash, components)))
 
 
@@ -52,15 +52,14 @@ class Cache:
     folder: Path
 
     def save(self, key: str, trial: Trial) -> None:
-        content = dump_state(attrs.asdict(trial))
-        write_whole(self.folder / f"{key}.safetensors", content + hashlib.sha256(content).digest(), private=True)
+        write_whole(self.folder / f"{key}.safetensors", sealed(attrs.asdict(trial)), private=True)
 
     def load(self, key: str) -> Trial | None:
         """The trial, unless it is missing or damaged, in which case it is simply run again."""
         file = self.folder / f"{key}.safetensors"
-        stored = file.read_bytes() if os.access(file, os.R_OK) else b""
-        if hashlib.sha256(stored[:-32]).digest() != stored[-32:]:
+        parts = unsealed(file.read_bytes()) if os.access(file, os.R_OK) else None
+        if parts is None:
             return None
-        parts = load_state(stored[:-32])
-        split, decision = Split(**parts.pop("split")), Decision(**parts.pop("decision"))
-        return Trial(split=split, decision=decision, **parts)
+        split, decision = parts.pop("split"), Decision(**parts.pop("decision"))
+        split["pairs"] = split["pairs"] and tuple(PairList(**pairs) for pairs in split["pairs"])
+        return Trial(split=Split(**split), decision=decision, **parts)

@@ -1,6 +1,7 @@
 """A configuration: the keys that flags, TOML files and dicts share. These classes are its whole schema."""
 
 import os
+import re
 import tomllib
 import typing
 from collections.abc import Mapping
@@ -8,13 +9,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
+import numpy as np
 
 from faceplug.components.base import Component
+from faceplug.data.samples import FaceSet
+from faceplug.pipeline.pipeline import Pipeline
 from faceplug.support.errors import FaceplugError, unknown
 
 RECORD_FORMAT = 1
 
 Table = dict[str, Any]
+DataChoice = str | os.PathLike[str] | FaceSet | tuple[Any, Any] | None
 T = TypeVar("T")
 
 
@@ -27,15 +32,32 @@ def _by_path(table: Mapping[str, Any], prefix: str = "") -> Table:
     return flat
 
 
+def _data(choice: Any) -> Any:
+    """A path as text, and `(X, y)` as a `FaceSet`."""
+    if isinstance(choice, tuple):
+        if len(choice) != 2:
+            raise FaceplugError("Arrays are passed as (X, y): the samples, and a label for each.")
+        return FaceSet.of(*choice)
+    return os.fspath(choice) if isinstance(choice, os.PathLike) else choice
+
+
+def _is_arrays(entries: Any) -> bool:
+    return (
+        isinstance(entries, tuple)
+        and len(entries) == 2
+        and not isinstance(entries[0], str | os.PathLike | dict | FaceSet | Pipeline)
+    )
+
+
 @attrs.frozen(kw_only=True, slots=False)
 class Parts:
     """The keys that choose a pipeline's parts, as `faceplug.compose` takes them."""
 
     preprocess: str | list[Any] | None = None
-    feature: str | Table | Component | None = None
-    coder: str | Table | Component | None = None
-    learner: str | Table | Component | None = None
-    classifier: str | Table | Component | None = None
+    feature: str | Table | Component | type | None = None
+    coder: str | Table | Component | type | None = None
+    learner: str | Table | Component | type | None = None
+    classifier: str | Table | Component | type | None = None
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -46,6 +68,10 @@ class TaskKeys:
     protocol: str | None = None
     corrupt: str | None = None
     where: Table = attrs.field(factory=dict)
+    test: DataChoice = attrs.field(default=None, converter=_data)
+    generic: DataChoice = attrs.field(default=None, converter=_data)
+    min_images: int | None = None
+    max_images: int | None = None
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -59,7 +85,8 @@ class _Entry:
 class MethodEntry(_Entry, Parts):
     """One of `methods`. Only a record has `swept`, `candidates` and `refusal`."""
 
-    method: str | None = None
+    method: str | Pipeline | None = None
+    latex: str = ""
     candidates: Table = attrs.field(factory=dict)
     refusal: str = ""
 
@@ -68,7 +95,7 @@ class MethodEntry(_Entry, Parts):
 class DatasetEntry(_Entry, TaskKeys):
     """One of `datasets`."""
 
-    dataset: str | os.PathLike[str] | None = None
+    dataset: DataChoice = attrs.field(default=None, converter=_data)
 
 
 @attrs.frozen(kw_only=True)
@@ -78,6 +105,21 @@ class Record:
     format: int = RECORD_FORMAT
     versions: Table = attrs.field(factory=dict)
     data: Table = attrs.field(factory=dict)
+    plugins: Table = attrs.field(factory=dict)
+    """Where each component that was not installed came from, by its `KIND.NAME`."""
+
+
+@attrs.frozen(kw_only=True)
+class Latex:
+    """How to write table.tex."""
+
+    booktabs: bool = False
+    label: str = attrs.field(default="tab:accuracy")
+
+    @label.validator
+    def _plain(self, _: object, label: str) -> None:
+        if not re.fullmatch(r"[\w:.-]+", label, re.ASCII):
+            raise FaceplugError(f"A LaTeX label takes letters, digits, colons, dots and dashes, not {label!r}.")
 
 
 def _methods(entries: list[Any]) -> list[MethodEntry]:
@@ -100,10 +142,18 @@ class Config(Parts, TaskKeys):
     repeats: int = 1
     seed: int = 0
     device: str | None = None
+    latex: Latex = attrs.field(factory=Latex, metadata={"read": lambda table: read_table(Latex, table, "latex")})
     record: Record = attrs.field(factory=Record, metadata={"read": lambda table: read_table(Record, table, "record")})
 
 
-_WORDS = {str: "text", dict: "a table", list: "a list", int: "a whole number", os.PathLike: "a path"}
+_WORDS = {
+    str: "text",
+    dict: "a table",
+    list: "a list",
+    int: "a whole number",
+    bool: "true or false",
+    os.PathLike: "a path",
+}
 
 
 def read_table(schema: type[T], table: Any, where: str) -> T:
@@ -115,7 +165,8 @@ def read_table(schema: type[T], table: Any, where: str) -> T:
         if key not in fields:
             raise unknown(f"key in {where}:", key, fields)
         kinds = _accepted(fields[key].type)
-        if not isinstance(value, kinds) or isinstance(value, bool):
+        value = value.item() if isinstance(value, np.generic) else value
+        if not isinstance(value, kinds) or (isinstance(value, bool) and bool not in kinds):
             words = " or ".join(_WORDS[kind] for kind in kinds if kind in _WORDS)
             raise FaceplugError(f"{key} in {where} must be {words}, not {value!r}.")
         read = fields[key].metadata.get("read")
@@ -124,7 +175,7 @@ def read_table(schema: type[T], table: Any, where: str) -> T:
 
 
 def _accepted(annotation: Any) -> tuple[type, ...]:
-    if annotation is Record:
+    if annotation in (Record, Latex):
         return (dict,)
     choices = typing.get_args(annotation) if type(None) in typing.get_args(annotation) else [annotation]
     return tuple(typing.get_origin(choice) or choice for choice in choices)
@@ -144,7 +195,7 @@ def as_config(table: Mapping[str, Any]) -> Config:
             raise FaceplugError(f"Give {one} or {many}, not both.")
         if one in table or many in table:
             entries = table.pop(one if one in table else many)
-            table[many] = list(entries) if isinstance(entries, list | tuple) else [entries]
+            table[many] = list(entries) if isinstance(entries, list | tuple) and not _is_arrays(entries) else [entries]
     return read_table(Config, table, "the configuration")
 
 
@@ -163,18 +214,32 @@ def read_config(path: Path) -> Config:
         raise FaceplugError(f"{path} holds no settings.")
     if config.record.format > RECORD_FORMAT:
         raise FaceplugError(f"{path} was written by a newer faceplug, in record format {config.record.format}.")
-    return attrs.evolve(config, datasets=[_relative_to(path.parent, entry) for entry in config.datasets])
+    datasets = [_relative_to(path.parent, entry) for entry in config.datasets]
+    return attrs.evolve(config, datasets=datasets, **_other_paths(path.parent, config))
 
 
 def _relative_to(folder: Path, entry: DatasetEntry) -> DatasetEntry:
-    def located(text: object) -> str:
-        name, protocol = split_dataset(str(text), folder)
-        if not (folder / name).exists():
-            return str(text)
-        return f"{folder / name}@{protocol}" if protocol else str(folder / name)
+    options = {key: _located(folder, value) if key in ("path", "splits") else value for key, value in entry.set.items()}
+    entry = attrs.evolve(entry, set=options, **_other_paths(folder, entry))
+    if not isinstance(entry.dataset, str):
+        return entry
+    name, protocol = split_dataset(entry.dataset, folder)
+    located = _located(folder, name)
+    return attrs.evolve(entry, dataset=f"{located}@{_with_located_file(folder, protocol)}" if protocol else located)
 
-    options = {key: located(value) if key == "path" else value for key, value in entry.set.items()}
-    return attrs.evolve(entry, dataset=entry.dataset and located(entry.dataset), set=options)
+
+def _other_paths(folder: Path, keys: TaskKeys) -> Table:
+    paths = {key: _located(folder, getattr(keys, key)) for key in ("test", "generic") if getattr(keys, key)}
+    return paths | {"protocol": keys.protocol and _with_located_file(folder, keys.protocol)}
+
+
+def _with_located_file(folder: Path, protocol: str) -> str:
+    name, _, value = protocol.partition(":")
+    return f"{name}:{folder / value}" if (folder / value).is_file() else protocol
+
+
+def _located(folder: Path, text: Any) -> Any:
+    return str(folder / text) if isinstance(text, str) and (folder / text).exists() else text
 
 
 def overridden(config: Config, flags: Mapping[str, Any]) -> Config:
@@ -184,6 +249,8 @@ def overridden(config: Config, flags: Mapping[str, Any]) -> Config:
     for key in flags:
         value = getattr(given, key)
         changes[key] = getattr(config, key) | value if isinstance(value, dict) else value
+    if "latex" in flags:
+        changes["latex"] = attrs.evolve(config.latex, **flags["latex"])
     if "datasets" not in flags:  # a flag also wins over what a data set in the file says
         blank = {key: getattr(TaskKeys(), key) for key in stated(given, TaskKeys)}
         changes["datasets"] = [attrs.evolve(entry, **blank) for entry in config.datasets]

@@ -24,6 +24,8 @@ class Fold:
     split: Split
     seed: int
     inner: Sequence[Split] = ()
+    shown: bool = False
+    """Whether a report shows its probes, as it does for the first."""
 
 
 def find_protocol(text: str, faces: FaceSet) -> Protocol:
@@ -36,13 +38,16 @@ def find_protocol(text: str, faces: FaceSet) -> Protocol:
     return create_from_text("protocol", text)
 
 
-def make_folds(protocol: Protocol, table: SampleTable, repeats: int, seed: int, tuning: bool) -> list[Fold]:
-    """Every split of every repeat. They do not depend on the pipeline."""
-    folds = []
+def make_folds(
+    protocol: Protocol, table: SampleTable, repeats: int, seed: int, tuning: bool, generic: int = 0
+) -> list[Fold]:
+    """Every split of every repeat. They do not depend on the pipeline. `generic` samples follow the table's own."""
+    folds, others = list[Fold](), len(table.samples) + np.arange(generic)
     for repeat in range(repeats):
         for at, split in enumerate(_splits(protocol, table, split_seed(seed, "split", repeat))):
             inner = _inner_splits(protocol, table, split, split_seed(seed, "tune", repeat, at)) if tuning else []
-            folds.append(Fold(split, fit_seed(seed, repeat, at), inner))
+            split, *inner = (attrs.evolve(one, generic=others) for one in (split, *inner))
+            folds.append(Fold(split, fit_seed(seed, repeat, at), inner, shown=not folds))
     return folds
 
 
@@ -55,6 +60,8 @@ def _splits(protocol: Protocol, table: SampleTable, seed: int) -> list[Split]:
 
 def _inner_splits(protocol: Protocol, table: SampleTable, split: Split, seed: int) -> list[Split]:
     """Cross-validation within a split's training side."""
+    if split.pairs:
+        raise FaceplugError("Options cannot be tuned on pairs. Sweep them on another list of pairs instead.")
     trained, labels = np.unique(table.labels[split.train], return_inverse=True)
     samples = [table.samples[at] for at in split.train]
     inside = SampleTable(samples, table.label, [table.classes[label] for label in trained], labels)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,18 +11,18 @@ import numpy as np
 
 from faceplug.experiments.axes import Contender, Task
 from faceplug.experiments.planning import Plan
-from faceplug.experiments.result import Result
+from faceplug.experiments.result import Measurement
 from faceplug.experiments.versions import versions
 from faceplug.maths.metrics import holm, people_test
 
-Cells = dict[tuple[Contender, Task], Result | str]
+Cells = dict[tuple[Contender, Task], Measurement | str]
 """A result, or why there is none."""
 
 SIGNIFICANCE = 0.05
 TEST = "paired permutation test over the people, with Holm's correction for all pairs of methods"
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, repr=False)
 class Grid:
     """Every contender's result on every task."""
 
@@ -31,12 +32,12 @@ class Grid:
     """How many trials were run, and how many came from the cache."""
     reused: int = 0
 
-    def results(self, task: Task | None = None) -> list[Result]:
+    def results(self, task: Task | None = None) -> list[Measurement]:
         """Those of one task or of all, in the table's order."""
         cells = (
             self.cells[row, column] for column in ([task] if task else self.plan.tasks) for row in self.plan.contenders
         )
-        return [cell for cell in cells if isinstance(cell, Result)]
+        return [cell for cell in cells if isinstance(cell, Measurement)]
 
     def failures(self) -> Iterator[tuple[Contender, Task, str]]:
         """Each cell without a result: its row, its column and the reason."""
@@ -46,12 +47,12 @@ class Grid:
                     yield row, task, cell
 
     @functools.cached_property
-    def against_best(self) -> dict[Result, float | None]:
+    def against_best(self) -> dict[Measurement, float | None]:
         """Each result's p value against its task's best; None for the best.
 
         The best is chosen on the same data, so any pair might have been compared, and the correction is for all pairs.
         """
-        p_values: dict[Result, float | None] = {}
+        p_values: dict[Measurement, float | None] = {}
         for results in filter(None, map(self.results, self.plan.tasks)):
             best = max(results, key=lambda result: result.accuracy)
             others = [result for result in results if result is not best]
@@ -61,7 +62,7 @@ class Grid:
 
     def heading(self, task: Task) -> str:
         """A column's title, with its protocol and whatever else sets it apart."""
-        facts = [task.protocol, task.corrupt]
+        facts = [re.sub(r":.*[/\\]", ":", task.protocol or ""), task.corrupt]  # a file by its name alone
         if task.label != "person":
             facts.append(task.label)
         if any(result.data.faces.synthetic for result in self.results(task)):
@@ -82,6 +83,8 @@ class Grid:
     def notes(self) -> list[str]:
         """Settings that some methods lack, oddities of the data, and departures from the record being repeated."""
         notes = list(self.plan.notes)
+        if any(result.stored for result in self.results()):
+            return notes
         for results in filter(None, map(self.results, self.plan.tasks)):
             data = results[0].task.name
             notes += [f"{data}: {note}" for note in results[0].data_notes()]

@@ -1,8 +1,9 @@
-"""A job: the trials on one fold that share a feature. It carries its own data, so a worker needs no disk."""
+"""A job: trials that share a feature's work. It carries its own data, so a worker needs no disk."""
 
 import pickle
+import sys
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -15,7 +16,7 @@ from faceplug.experiments.axes import Contender
 from faceplug.experiments.cache import Cache
 from faceplug.experiments.folds import Fold
 from faceplug.experiments.trials import FoldRunner, Trial
-from faceplug.experiments.versions import code_hash
+from faceplug.experiments.versions import code_hash, packages_of, unimportable_modules
 from faceplug.registry import devices
 from faceplug.registry.loose import LOOSE_FILES, LooseFile
 from faceplug.support.arrays import Ints
@@ -30,6 +31,7 @@ class TrialRequest(NamedTuple):
     contender: Contender
     corruption: Corruption | None
     fold: Fold
+    fold_key: str
 
 
 @attrs.frozen(eq=False)
@@ -50,14 +52,17 @@ class Job:
     def packed(self) -> "PackedJob":
         return PackedJob(
             list({file.path: file for file in LOOSE_FILES.values()}.values()),
-            pickle.dumps(self),
-            code_hash(self.components),
+            _pickled(self),
+            packages := packages_of(self.components),
+            code_hash(packages),
         )
 
     def run(self, threads: int | None, cache: Cache | None, keep_going: bool = True) -> Outcomes:
         """Each trial goes into the cache as it finishes. With `keep_going`, one that fails does not stop the next."""
-        runner, outcomes = FoldRunner(self.frames, self.labels, self.requests[0].fold), Outcomes()
+        runner, fold, described, outcomes = None, "", dict[Any, Any](), Outcomes()
         for request in self.requests:
+            if not runner or fold != request.fold_key:
+                runner, fold = FoldRunner(self.frames, self.labels, request.fold, described), request.fold_key
             try:
                 with parallel.jobs(threads), devices.device(self.device):
                     outcomes[request.key] = trial = runner.trial(request.contender, request.corruption)
@@ -71,6 +76,21 @@ class Job:
         return outcomes
 
 
+def _pickled(job: Job) -> bytes:
+    """Classes from a script or a notebook travel whole, since a worker cannot import them."""
+    import cloudpickle
+
+    modules = [sys.modules[name] for name in unimportable_modules(job.components) if name != "__main__"]
+    modules = [module for module in modules if module.__name__ not in cloudpickle.list_registry_pickle_by_value()]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(job)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
 @attrs.frozen
 class PackedJob:
     """A job on its way to another process. It is opened inside the task, after the loose plugins that it needs.
@@ -80,6 +100,7 @@ class PackedJob:
 
     loose_files: Sequence[LooseFile]
     job: bytes = attrs.field(repr=False)
+    packages: Sequence[str]
     code: str
     """The hash of the code that is meant to run."""
 
@@ -87,6 +108,6 @@ class PackedJob:
         for file in self.loose_files:
             file.run()
         job: Job = pickle.loads(self.job)  # made by `Job.packed`, never read from a file
-        if code_hash(job.components) != self.code:
+        if code_hash(self.packages) != self.code:
             return job.failed("A worker has another version of faceplug or of a plugin. Install the same everywhere.")
         return job.run(threads, cache)

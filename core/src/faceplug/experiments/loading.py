@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 from PIL import Image
 
+from faceplug.components.corruption import Corruption
 from faceplug.components.protocol import SampleTable
 from faceplug.data.faces import find_subject
 from faceplug.data.frames import Frames, Framing
@@ -15,11 +16,12 @@ from faceplug.data.images import read_photo, rereadable
 from faceplug.data.samples import FaceSet, Sample, Skipped
 from faceplug.data.source import natural_key
 from faceplug.parallel import map_items
-from faceplug.support.arrays import Floats
+from faceplug.pipeline.pipeline import Pipeline
+from faceplug.support.arrays import Floats, Ints
 from faceplug.support.errors import FaceplugError, UnreadableImageError, some, unknown
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, repr=False)
 class LoadedData(SampleTable):
     """The samples that could be read, and an account of the others."""
 
@@ -76,8 +78,36 @@ def load(
     return data, {framing: [one.frames.get(framing) for one in read] for framing in framings}
 
 
+def check_readable(pipeline: Pipeline, data: LoadedData, corruption: Corruption | None) -> None:
+    """Refuse, by name, a part that needs pictures where there are none."""
+    own_vectors = pipeline.feature.prefers_vectors and data.samples[0].vector is not None
+    if own_vectors or any(sample.image is None for sample in data.samples):
+        pipeline.check_takes_vectors(data.faces.no_pictures)
+        if corruption:
+            raise FaceplugError(f"The corruption {corruption.name} needs pictures, but these samples are vectors.")
+
+
+def with_generic(
+    data: LoadedData, frames: Mapping[Framing, Frames], generic: FaceSet | None
+) -> tuple[Ints, dict[Framing, Frames]]:
+    """The labels and frames, followed by those of the generic set, whose people get class numbers of their own."""
+    if generic is None:
+        return data.labels, dict(frames)
+    others, more = load(generic, list(frames), data.label)
+    known = set(data.fingerprints)
+    if shared := [one.name for one, own in zip(others.samples, others.fingerprints, strict=True) if own in known]:
+        raise FaceplugError(f"The generic set must show other people, but the data set has {some(shared, 3)} too.")
+    labels = np.concatenate([data.labels, others.labels + len(data.classes)])
+    return labels, {framing: [*own, *more[framing]] for framing, own in frames.items()}
+
+
 def _read(sample: Sample, framings: Sequence[Framing]) -> _ReadSample | Skipped:
     """Framings that decode and crop alike share that work."""
+    if sample.image is None and sample.vector is not None:
+        fingerprint = hashlib.sha256(sample.vector.tobytes()).digest()
+        return _ReadSample(
+            sample, fingerprint, dict.fromkeys(framings, sample.vector), dict.fromkeys(framings, "whole")
+        )
     try:
         source = rereadable(sample.image)
         photos = {detail: read_photo(source, detail) for detail in {framing.detail for framing in framings}}
@@ -87,7 +117,9 @@ def _read(sample: Sample, framings: Sequence[Framing]) -> _ReadSample | Skipped:
     subjects = {(detail, croppers): find_subject(photos[detail], croppers) for detail, croppers in ways}
     read = _ReadSample(sample, _fingerprint(photos[max(photos)].image), {}, {})
     for framing in framings:
-        if face := subjects[framing.detail, framing.croppers]:
+        if framing.prefers_vectors and sample.vector is not None:
+            read.frames[framing], read.origins[framing] = sample.vector, "whole"
+        elif face := subjects[framing.detail, framing.croppers]:
             read.frames[framing], read.origins[framing] = framing.frame(face.pixels), face.origin
     return read
 

@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 import attrs
 
 from faceplug.components.device import Device
+from faceplug.data.samples import FaceSet
 from faceplug.experiments.axes import Contender, Named, Task
 from faceplug.experiments.config import (
     Config,
     DatasetEntry,
+    Latex,
     MethodEntry,
     Record,
     Table,
@@ -48,6 +50,7 @@ class Plan:
     notes: Sequence[str] = ()
     record: Record = attrs.field(factory=Record)
     """The versions and data hashes of the run that this plan repeats, if any."""
+    latex: Latex = attrs.field(factory=Latex)
 
     def __attrs_post_init__(self) -> None:
         if self.repeats < 1 or self.seed < 0:
@@ -65,6 +68,7 @@ def plan(config: Config | Mapping[str, Any] | str | os.PathLike[str]) -> Plan:
     """
     if not isinstance(config, Config):
         config = as_config(config) if isinstance(config, Mapping) else read_config(Path(config))
+    _check_plugins(config.record)
     sweeps = {path: _values(path, values) for path, values in config.sweep.items()}
     tuned = {path: _values(path, values) for path, values in config.tune.items()}
     for path in tuned:
@@ -76,18 +80,32 @@ def plan(config: Config | Mapping[str, Any] | str | os.PathLike[str]) -> Plan:
         raise FaceplugError(f"This grid has {cells} cells, more than the limit of {MAX_CELLS}.")
 
     rows = Rows(config, {path: values for path, values in sweeps.items() if not _is_of_task(path)}, tuned)
-    contenders = [contender for method in methods for contender in rows.of(method)]
+    try:
+        contenders = [contender for method in methods for contender in rows.of(method)]
+    except FaceplugError as error:  # a record of version 0.1 names its loose files only among the versions
+        files = [name for name in config.record.versions if name.endswith(".py")]
+        if not files:
+            raise
+        raise FaceplugError(f"{error} This record was made with --plugin {' --plugin '.join(files)}") from error
     rows.check(contenders)
     of_tasks = {path: values for path, values in sweeps.items() if _is_of_task(path)}
     tasks = [_task(config, entry, swept) for entry in datasets for swept in combinations(of_tasks)]
     device = find_device(config.device or CPU, [one for row in contenders for one in row.candidates.values()])
     return Plan(
-        _distinct(contenders), _distinct(tasks), config.repeats, config.seed, device, rows.notes(), config.record
+        _distinct(contenders),
+        _distinct(tasks),
+        config.repeats,
+        config.seed,
+        device,
+        rows.notes(),
+        config.record,
+        config.latex,
     )
 
 
 def _task(config: Config, entry: DatasetEntry, swept: Table) -> Task:
-    dataset, protocol = (None, None) if entry.dataset is None else split_dataset(os.fspath(entry.dataset))
+    dataset: Any = entry.dataset
+    dataset, protocol = split_dataset(dataset) if isinstance(dataset, str) else (dataset, None)
     keys = stated(config, TaskKeys) | stated(entry, TaskKeys)
     if protocol:
         keys["protocol"] = protocol
@@ -97,7 +115,7 @@ def _task(config: Config, entry: DatasetEntry, swept: Table) -> Task:
         del keys["corrupt"]
     if "train" in swept:
         protocol = keys.get("protocol", DEFAULT_PROTOCOL)
-        if ":" not in protocol or protocol.startswith("kfold:"):
+        if ":" not in protocol or protocol.startswith(("kfold:", "pairs:")):
             raise FaceplugError(f"The protocol {protocol} has no training size to sweep.")
         name, _, *others = protocol.split(":")
         keys["protocol"] = ":".join([name, str(swept["train"]), *others])
@@ -106,9 +124,28 @@ def _task(config: Config, entry: DatasetEntry, swept: Table) -> Task:
         for path, value in (config.set | swept).items()
         if path.startswith("dataset.")
     }
-    name = entry.name or (Path(dataset).resolve().name if dataset else installed().default("dataset", "--dataset").name)
+    if any(keys.get(key, 1) < 1 for key in ("min_images", "max_images")):
+        raise FaceplugError("min_images and max_images must be 1 or more.")
+    name = entry.name or _name(dataset)
     marks = entry.swept | {path: str(value) for path, value in swept.items()}
     return Task(name, dataset, entry.set | shared, **keys, swept=marks)
+
+
+def _name(dataset: str | FaceSet | None) -> str:
+    if isinstance(dataset, FaceSet):
+        return "data"
+    return Path(dataset).resolve().name if dataset else installed().default("dataset", "--dataset").name
+
+
+def _check_plugins(record: Record) -> None:
+    """A record never runs a plugin by itself, so say which it needs."""
+    for component, file in record.plugins.items():
+        kind, _, name = component.partition(".")
+        if name not in installed().names(kind):
+            advice = (
+                f"Run it with --plugin {file}" if file else "It was defined in a script: offer it with --plugin FILE.py"
+            )
+            raise FaceplugError(f"This record needs the {kind} {name}, which is not installed. {advice}")
 
 
 def _distinct(items: list[N]) -> list[N]:

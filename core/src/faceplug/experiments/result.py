@@ -2,20 +2,19 @@
 
 import functools
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
 from faceplug.components.base import Component
-from faceplug.components.corruption import Corruption
-from faceplug.components.dataset import Dataset
-from faceplug.components.protocol import Protocol
+from faceplug.experiments import pairs
 from faceplug.experiments.axes import Contender, Task
 from faceplug.experiments.loading import LoadedData
 from faceplug.experiments.trials import Trial, totals
 from faceplug.maths import metrics
+from faceplug.pipeline.compose import compose
 from faceplug.pipeline.pipeline import Pipeline
 from faceplug.support.arrays import Floats, Ints
 from faceplug.support.convergence import unconverged_note
@@ -28,39 +27,56 @@ _PHASES = {
 }
 
 
-@attrs.frozen(eq=False)
-class Result:
-    """What one method measured on one data set: a cell of a table. `faceplug.evaluate` returns one.
-
-    Start from `accuracy` and `interval`. `cmc`, `roc`, `open_set` and `confusion` say more, `no_face` names the photos
-    in which no face was found, and `as_dict()` is what `faceplug run --json` prints.
-
-    Attributes:
-        contender: the table's row; its `title` names the method.
-        task: the table's column; its `title` names the data set.
-        trials: one for each split, with that split's scores.
-    """
+@attrs.frozen(eq=False, repr=False)
+class Measurement:
+    """The trials of one cell of a table, and their metrics. Users get it as a `faceplug.Result`."""
 
     contender: Contender
     task: Task
-    reader: Dataset
-    protocol: Protocol
-    corruption: Corruption | None
+    setting: Sequence[Component]
+    """The components that made the task: its reader, its protocol and any corruption."""
     data: LoadedData
     seed: int
     trials: Sequence[Trial]
     reading: float = 0.0
     """Seconds spent on reading the images."""
+    stored: Mapping[str, Any] = attrs.field(factory=dict)
+    """If it was loaded from a results folder, what `as_dict` gave when that was written."""
+    repeats: int = 1
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        where = f"{self.contender.title} on {self.task.title}, {self.task.protocol}"
+        return f"Result({where}: accuracy {self.accuracy:.1%}, 95% interval {low:.1%} to {high:.1%})"
 
     @property
     def pipeline(self) -> Pipeline:
         """The pipeline of the first split. Only tuning makes those of others differ."""
-        return self.contender.candidates[self.trials[0].chosen]
+        return compose(**self.stored["pipeline"]) if self.stored else self.contender.candidates[self.trials[0].chosen]
 
     @property
-    def setting(self) -> list[Component]:
-        """The components that made the task: its reader, its protocol and any corruption."""
-        return [part for part in (self.reader, self.protocol, self.corruption) if part]
+    def is_pairs(self) -> bool:
+        """Whether it verified pairs, and did not identify people."""
+        return self.trials[0].split.pairs is not None
+
+    @property
+    def class_names(self) -> Sequence[str]:
+        """What a probe can be taken for."""
+        return ("two people", "one person") if self.is_pairs else self.data.classes
+
+    @property
+    def people(self) -> list[str]:
+        """Whom each sample shows."""
+        return [sample.attributes.get("person") or sample.attributes[self.data.label] for sample in self.data.samples]
+
+    @property
+    def standard_error(self) -> float | None:
+        """Of the mean over the folds of pairs, as LFW reports it. Other splits overlap, so they have none."""
+        return (
+            self.deviation / (len(self.trials) / self.repeats) ** 0.5
+            if self.is_pairs and self.deviation is not None
+            else None
+        )
 
     @functools.cached_property
     def accuracies(self) -> list[float]:
@@ -80,6 +96,8 @@ class Result:
     @property
     def interval(self) -> tuple[float, float]:
         """The accuracy's 95% interval. A group counts once, however large it is and however often it is tested."""
+        if self.is_pairs:
+            return metrics.wilson_interval(self.accuracy, len(self._known_probes) / self.repeats)
         sizes = np.bincount(self.data.groups[np.unique(self._known_probes)])
         # Kish's effective count: the number of groups, or less where a few large ones decide the accuracy.
         return metrics.wilson_interval(self.accuracy, float(sizes.sum() ** 2 / (sizes @ sizes)))
@@ -91,7 +109,13 @@ class Result:
 
     @functools.cached_property
     def roc(self) -> metrics.Curve:
-        """True against false accepts, when each probe claims each class in turn."""
+        """True against false accepts, when each probe claims each class in turn, or over all folds' pairs."""
+        if self.is_pairs:  # each fold has a model of its own, so its scores count from its own threshold
+            scores, truth = map(np.concatenate, zip(*self._scored, strict=True))
+            margins = np.subtract(
+                scores[:, 1], scores[:, 0], out=np.full(len(truth), -np.inf), where=np.isfinite(scores[:, 0])
+            )
+            return metrics.Curve.of(margins[truth == 1], margins[truth == 0], int(truth.sum()))
         return metrics.roc(self._scored)
 
     @functools.cached_property
@@ -103,8 +127,8 @@ class Result:
     def confusion(self) -> Ints:
         """True class x predicted class, summed over the splits. Strangers and probes without a face are left out."""
         predicted = np.concatenate([trial.predicted[trial.truth >= 0] for trial in self.trials])
-        truth, found = self.data.labels[self._known_probes], predicted >= 0
-        return metrics.confusion(truth[found], predicted[found], len(self.data.classes))
+        truth = np.concatenate([trial.enrolled[trial.truth[trial.truth >= 0]] for trial in self.trials])
+        return metrics.confusion(truth[predicted >= 0], predicted[predicted >= 0], len(self.class_names))
 
     @property
     def measures(self) -> dict[str, Floats]:
@@ -117,12 +141,12 @@ class Result:
     @property
     def no_face(self) -> list[str]:
         """The images in which the cropper found no face. They were left out of training, and are misses as probes."""
-        return self._images_of_origin(None)
+        return self.stored.get("no_face_files", []) if self.stored else self._images_of_origin(None)
 
     @property
     def taken_whole(self) -> list[str]:
         """The images that the cropper took for crops already, and left whole."""
-        return self._images_of_origin("whole") if self.pipeline.croppers else []
+        return self._images_of_origin("whole") if not self.stored and self.pipeline.croppers else []
 
     @property
     def seconds(self) -> dict[str, float]:
@@ -147,29 +171,36 @@ class Result:
     @property
     def duplicates(self) -> int:
         """How many test images had the very pixels of a training image, in any split."""
+        if self.stored:
+            return self.stored["duplicates"]
         prints, leaked = self.data.fingerprints, set()
         for trial in self.trials:
             trained = {prints[at] for at in trial.split.train}
             leaked |= {at for at in trial.split.test if prints[at] in trained}
         return len(leaked)
 
-    def p_value(self, other: "Result") -> float:
+    def p_value(self, other: "Measurement") -> float:
         """How likely so large a difference in accuracy is by chance, for two results on the same splits.
 
         This is the paired permutation test. Each person's lead is summed over all their images and all splits, and is
         one observation: one person's probes share their training images, so they succeed or fail together.
         """
         leads = [mine.hits - theirs.hits for mine, theirs in zip(self.trials, other.trials, strict=True)]
-        people = [sample.attributes.get("person", sample.attributes[self.data.label]) for sample in self.data.samples]
-        numbers = np.unique(people, return_inverse=True)[1]
+        numbers = np.unique(self.people, return_inverse=True)[1]
         return metrics.people_test(np.bincount(numbers[self._known_probes], np.concatenate(leads)).astype(float))
 
     def notes(self) -> list[str]:
         """What a reader of the figures should know."""
-        return [*self.data_notes(), *self.method_notes()]
+        return self.stored.get("notes", []) if self.stored else [*self.data_notes(), *self.method_notes()]
 
     def method_notes(self) -> list[str]:
         notes, total = [], len(self.data.samples)
+        if self.is_pairs:
+            notes.append(f"in LFW's terms, the protocol is {self._lfw_protocol}")
+            if not pairs.scores_pairs(self.pipeline.classifier):
+                notes.append(
+                    f"the rule {self.pipeline.classifier.name} cannot score a pair, so the vectors' cosine is used"
+                )
         if missed := self.no_face:
             notes.append(
                 f"no face was found in {len(missed)} of {total} images ({some(missed, 3)}); "
@@ -185,6 +216,8 @@ class Result:
             "files and empty folders passed over, as they are not samples": faces.passed_over,
             f"images left out, as they have no {self.data.label}": self.data.unlabelled,
             "test images with the same pixels as a training image": self.duplicates,
+            "test images of people who do not train, which count as strangers": (self.trials[0].truth < 0).sum(),
+            "images of other people in the generic set": len(self.trials[0].split.generic),
         }
         return [
             *faces.notes,
@@ -194,7 +227,13 @@ class Result:
 
     def as_dict(self, each_probe: bool = True) -> dict[str, Any]:
         """What `faceplug run --json` prints. The sizes are those of the first split."""
+        if self.stored:
+            return dict(self.stored)
         faces, first = self.data.faces, self.trials[0]
+        verification: dict[str, Any] = {}
+        if first.split.pairs:
+            verification = {"n_train": len(first.split.pairs[0].same), "n_test": len(first.truth), "cmc": []}
+            verification |= {"standard_error": self.standard_error, "lfw_protocol": self._lfw_protocol}
         return {
             "accuracy": self.accuracy,
             "accuracies": self.accuracies,
@@ -202,6 +241,7 @@ class Result:
             "interval": self.interval,
             "cmc": self.cmc[:20].tolist(),
             "eer": self.roc.equal_error,
+            "auc": self.roc.area,
             "tar_at_far": _at_rates(self.roc),
             "open_set_at_far": self.open_set and _at_rates(self.open_set),
             "measures": {
@@ -212,7 +252,7 @@ class Result:
             "n_train": len(first.split.train),
             "n_test": len(first.split.test),
             "n_classes": len(first.enrolled),
-            "dataset": self.reader.name,
+            "dataset": self.setting[0].name,
             "synthetic": faces.synthetic,
             "label": self.data.label,
             "protocol": self.task.protocol,
@@ -230,7 +270,11 @@ class Result:
             "passed_over": faces.passed_over,
             "unlabelled": self.data.unlabelled,
             "duplicates": self.duplicates,
-        }
+        } | verification
+
+    @property
+    def _lfw_protocol(self) -> str:
+        return pairs.lfw_protocol(self.pipeline, generic=self.task.generic is not None)
 
     def _images_of_origin(self, origin: str | None) -> list[str]:
         origins = self.data.origins[self.pipeline.framing]
@@ -242,7 +286,7 @@ class Result:
 
     @property
     def _known_probes(self) -> Ints:
-        return np.concatenate([trial.split.test[trial.truth >= 0] for trial in self.trials])
+        return np.concatenate([trial.probes[trial.truth >= 0] for trial in self.trials])
 
 
 def _at_rates(curve: metrics.Curve) -> dict[str, float]:

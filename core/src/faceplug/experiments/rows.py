@@ -36,9 +36,13 @@ class Rows:
 
     def of(self, entry: MethodEntry) -> list[Contender]:
         method, parts, registry = entry.method, stated(entry, Parts), installed()
+        if isinstance(method, Pipeline):
+            own = {"preprocess": list(method.preprocess), "feature": method.feature, "classifier": method.classifier}
+            method, parts = None, own | parts
         name = entry.name or method or _joined(self.parts | parts) or registry.default("method", "--method").name
-        citations = registry.get("method", method).citations if method and method in registry.names("method") else ()
-        blank = Contender(name, {}, method, citations, entry.refusal, swept=entry.swept)
+        known = registry.get("method", method) if method and method in registry.names("method") else None
+        latex = entry.latex or (known.latex if known and not entry.name else "")
+        blank = Contender(name, {}, method, known.citations if known else (), entry.refusal, latex, swept=entry.swept)
         if entry.refusal:
             return [blank]
         recipes = {"": _Recipe(method, self.parts | parts, entry.set)}

@@ -2,8 +2,10 @@
 
 import functools
 import platform
-from collections.abc import Iterable
+import uuid
+from collections.abc import Iterable, Sequence
 from importlib import metadata
+from importlib.machinery import PathFinder
 from typing import Any
 
 from faceplug.components.base import Component
@@ -23,19 +25,41 @@ def versions(components: Iterable[Component]) -> dict[str, str]:
     return {"python": platform.python_version(), **_installed_versions(), **plugins}
 
 
-def code_hash(components: Iterable[Component]) -> str:
-    """Changes with any source of the core or of these components. It is the same on any machine that has them."""
-    return hash_of({name: text for package in _packages(components) for name, text in _sources(package).items()})
+def code_hash(packages: Iterable[str]) -> str:
+    """Changes with any source of these packages. It is the same on any machine that has them."""
+    return hash_of({name: text for package in packages for name, text in _sources(package).items()})
 
 
-def imports_stamp(components: Iterable[Component]) -> list[Any]:
-    """Changes with anything that these components import on this machine, be it a helper module or a library."""
-    return [_imports_stamp(package) for package in _packages(components)]
+def code_stamp(components: Sequence[Component]) -> list[Any]:
+    """Changes with these components' sources, and with anything that they import on this machine.
+
+    A class in a script or a notebook may depend on any variable there, so its stamp is never the same twice.
+    """
+    packages = packages_of(components)
+    unknown = unimportable_modules(components) or any("<locals>" in cls.__qualname__ for cls in _classes(components))
+    return [code_hash(packages), *map(_imports_stamp, packages), uuid.uuid4().hex if unknown else ""]
 
 
-def _packages(components: Iterable[Component]) -> list[str]:
-    classes = {cls for component in components for member in members(component) for cls in type(member).__mro__}
-    return sorted({cls.__module__.partition(".")[0] for cls in classes if issubclass(cls, Component)})
+def packages_of(components: Sequence[Component]) -> list[str]:
+    """The packages and loose files that define these components."""
+    modules = {cls.__module__ for cls in _classes(components)} - unimportable_modules(components)
+    return sorted({module.partition(".")[0] for module in modules})
+
+
+def unimportable_modules(components: Sequence[Component]) -> set[str]:
+    """Those of the components' modules that another process could not import, such as a script's."""
+    plugins = {"faceplug", *(entry.module.partition(".")[0] for entry in installed().entries), *LOOSE_FILES}
+    tops = {cls.__module__: cls.__module__.partition(".")[0] for cls in _classes(components)}
+    return {
+        name
+        for name, top in tops.items()
+        if top not in plugins and (top == "__main__" or not PathFinder.find_spec(top))
+    }
+
+
+def _classes(components: Iterable[Component]) -> set[type]:
+    every = {cls for component in components for member in members(component) for cls in type(member).__mro__}
+    return {cls for cls in every if issubclass(cls, Component)}
 
 
 @functools.cache

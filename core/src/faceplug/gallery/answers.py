@@ -64,7 +64,7 @@ class Identification:
     threshold: float | None
     calibration: Calibration
     outdated: bool
-    photos: Sequence[tuple[ImageSource, Sequence[IdentifiedFace]]] = attrs.field(repr=False, eq=False)
+    photos: Sequence[tuple[ImageSource | None, Sequence[IdentifiedFace]]] = attrs.field(repr=False, eq=False)
 
     def annotated(self) -> Iterator[tuple[str, Image.Image]]:
         """Each photo's name, and the photo with its faces boxed and named."""

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from faceplug.components.classifier import References
 from faceplug.components.slots import files_hash
 from faceplug.components.state import dump_state, load_state
-from faceplug.data.geometry import Size
 from faceplug.gallery.contents import Entry, people_of
 from faceplug.gallery.faces import frames_of
 from faceplug.gallery.snapshot import Snapshot
@@ -41,8 +40,7 @@ class NamedModel:
             {
                 "people": list(self.people),
                 "photos": self.photos,
-                "size": self.model.extractor.size,
-                "feature": self.model.extractor.state,
+                **self.model.extractor.as_dict(),
                 "classifier": self.model.rule_state,
                 "files": files_hash(self.model.pipeline.feature),
                 "witness": np.frombuffer(witness, np.uint8),
@@ -58,7 +56,7 @@ class NamedModel:
         state, files = load_state(data), files_hash(pipeline.feature)
         if state.get("files", files) != files:
             return None
-        extractor = Extractor(pipeline, Size(*state["size"]), state["feature"])
+        extractor = Extractor.from_dict(pipeline, state)
         model = Model(extractor, state["classifier"], np.ones(len(state["people"]), bool))
         loaded = cls(model, state["people"], state.get("photos", len(snapshot.entries)))
         then = state["scores"]

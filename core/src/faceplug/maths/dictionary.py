@@ -1,16 +1,20 @@
 """The dictionary that learners make and coders use."""
 
 import functools
-from collections.abc import Callable, Hashable
+import os
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import ArrayLike
 
 from faceplug.maths.linear import row_norms
 from faceplug.parallel import self_products
 from faceplug.support.arrays import Floats, Ints, as_labels, as_matrix
 from faceplug.support.errors import FaceplugError
+from faceplug.support.files import write_whole
 
 T = TypeVar("T")
 
@@ -28,9 +32,17 @@ class Dictionary:
         labels: the class number of each atom.
         classifier: atoms x classes; a code times this gives class scores. Each row is scaled with
             its atom.
+        objective: what its learner minimised, after each round.
     """
 
-    def __init__(self, atoms: ArrayLike, labels: ArrayLike | None = None, classifier: ArrayLike | None = None) -> None:
+    def __init__(
+        self,
+        atoms: ArrayLike,
+        labels: ArrayLike | None = None,
+        classifier: ArrayLike | None = None,
+        objective: Sequence[float] = (),
+    ) -> None:
+        self.objective = tuple(map(float, objective))
         given = as_matrix(atoms, "atoms")
         if not len(given):
             raise FaceplugError("A dictionary needs at least one atom.")
@@ -47,6 +59,25 @@ class Dictionary:
                 raise FaceplugError(f"The classifier has {len(weights)} rows for {len(given)} atoms.")
             self.classifier = weights / scale
         self._derived: dict[Hashable, Any] = {}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as a safetensors file, which holds nothing but arrays."""
+        parts = {
+            "atoms": self.atoms,
+            "labels": self.labels,
+            "classifier": self.classifier,
+            "objective": np.array(self.objective),
+        }
+        arrays = {name: np.ascontiguousarray(part) for name, part in parts.items() if part is not None}
+        write_whole(Path(path), safetensors.numpy.save(arrays))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Dictionary":
+        """The dictionary that `save` wrote."""
+        try:
+            return cls(**safetensors.numpy.load(Path(path).read_bytes()))  # type: ignore[arg-type]
+        except (OSError, TypeError, safetensors.SafetensorError) as error:
+            raise FaceplugError(f"{path} cannot be read as a saved dictionary: {error}") from error
 
     def __len__(self) -> int:
         return len(self.atoms)

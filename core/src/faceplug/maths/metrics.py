@@ -63,6 +63,11 @@ class Curve:
         return float(self.true[self.false <= false].max())
 
     @property
+    def area(self) -> float:
+        """The area under the curve."""
+        return float(np.trapezoid(self.true, self.false))
+
+    @property
     def equal_error(self) -> float:
         """The rate at which false accepts and false rejects meet."""
         return float(np.interp(0, self.false + self.true - 1, self.false))

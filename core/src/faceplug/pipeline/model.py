@@ -27,40 +27,52 @@ class Extractor:
     """A pipeline's preprocessors and its fitted feature."""
 
     pipeline: Pipeline
-    size: Size
+    size: Size | int
+    """The images' size, or the length of samples that are vectors."""
     state: State
 
     @classmethod
     def fit(
-        cls, pipeline: Pipeline, frames: Frames, labels: Ints, seed: int, references: Ints | None = None
+        cls,
+        pipeline: Pipeline,
+        frames: Frames,
+        labels: Ints,
+        seed: int,
+        references: Ints | None = None,
+        generic: int = 0,
     ) -> tuple["Extractor", References]:
         """The extractor, and the training faces as its vectors. Photos without a face are left out.
 
         `references` are positions in `frames`. If given, only those are matched against, and only the others fit
-        the feature.
+        the feature. The last `generic` frames show other people, who are learned from but never matched against.
         """
         feature, found, faces = pipeline.feature, has_face(frames), present(frames)
-        labels = labels[found]
-        if len(set(labels.tolist())) < 2:
+        labels, own = labels[found], int(found[: len(found) - generic].sum())
+        if len(set(labels[:own].tolist())) < 2:
             raise FaceplugError(
                 f"Recognition needs faces of at least 2 classes, but a face was found in only {len(faces)} of the "
                 f"{len(frames)} training images. If the images are crops already, leave the cropper out."
             )
         if feature.needs_colour and all(map(is_grey, faces)):
             raise FaceplugError(f"The feature {feature.name} needs colour, but every training image is grey.")
-        matched: slice | np.ndarray = slice(None)
-        background = matched
+        background: slice | np.ndarray = slice(None)
         if references is not None:
-            matched = np.isin(np.flatnonzero(found), references)
-            background = ~matched
-        size = feature.input_size or typical_size(faces)
+            background = ~np.isin(np.flatnonzero(found), references)
+        size = len(faces[0]) if faces[0].ndim == 1 else feature.input_size or typical_size(faces)
         images = pipeline.prepare(faces, size, "preprocess training")
         with stage("fit feature"):
             numbers = np.unique(labels[background], return_inverse=True)[1]
             state = feature.fit(images[background], numbers, split_seed(seed, "feature"))
         with stage("extract training"):
             vectors = feature.transform(state, images)
-        known = References(vectors[matched], labels[matched], feature.parts(state), vectors[background])
+        parts, ours, theirs = feature.parts(state), slice(own), slice(own, None)
+        known = References(vectors[ours], labels[ours], parts)
+        if isinstance(background, np.ndarray):
+            matched = ~background[ours]
+            known = References(known.vectors[matched], known.labels[matched], parts, known.vectors[~matched])
+        if own < len(faces):
+            others = References(vectors[theirs], np.unique(labels[theirs], return_inverse=True)[1], parts)
+            known = attrs.evolve(known, generic=others)
         return cls(pipeline, size, state), known
 
     @classmethod
@@ -69,6 +81,16 @@ class Extractor:
         feature = pipeline.feature
         learns = type(feature).fit is not Feature.fit or feature.learns_faces
         return None if learns or not feature.input_size else cls(pipeline, feature.input_size, {})
+
+    def as_dict(self) -> State:
+        """All but the pipeline, as plain values."""
+        return {"size": self.size, "feature": self.state}
+
+    @classmethod
+    def from_dict(cls, pipeline: Pipeline, state: State) -> "Extractor":
+        return cls(
+            pipeline, state["size"] if isinstance(state["size"], int) else Size(*state["size"]), state["feature"]
+        )
 
     def batches(self, frames: Frames) -> Iterator[Floats]:
         """The faces' vectors, a bounded number at a time. There is always one batch, if only an empty one."""

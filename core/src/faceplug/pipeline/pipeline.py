@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import attrs
+import numpy as np
 
 from faceplug.components.base import Component, Trait
 from faceplug.components.classifier import Classifier
@@ -53,7 +54,7 @@ class Pipeline(Component):
     @property
     def framing(self) -> Framing:
         """How a photo becomes a frame, which is what a model takes."""
-        return Framing(self.feature.input_size, self.feature.colour, self.croppers)
+        return Framing(self.feature.input_size, self.feature.colour, self.croppers, self.feature.prefers_vectors)
 
     @property
     def pair_threshold(self) -> float | None:
@@ -65,8 +66,25 @@ class Pipeline(Component):
         """The parts with every option resolved, as `faceplug.compose` takes them."""
         return {part: spec for part, spec in describe(self).items() if part != "name"}
 
-    def prepare(self, frames: Sequence[Floats], size: Size, stage_name: str = "preprocess") -> Images:
-        """The frames as one batch of images of this size, preprocessed."""
+    def check_takes_vectors(self, advice: str = "") -> None:
+        """Raise an error that names the part which needs pictures, if there is one."""
+        if not self.feature.takes_vectors:
+            problem = f"The feature {self.feature.name} needs pictures"
+        elif self.preprocess:
+            problem = f"The preprocessor {self.preprocess[0].name} needs pictures"
+        else:
+            return
+        raise FaceplugError(f"{problem}, but these samples are vectors. {advice}".strip())
+
+    def prepare(self, frames: Sequence[Floats], size: Size | int, stage_name: str = "preprocess") -> Images:
+        """The frames as one batch of images of this size, preprocessed. If `size` is a length, they are vectors."""
+        if isinstance(size, int):
+            self.check_takes_vectors()
+            if odd := [frame.shape for frame in frames if frame.shape != (size,)]:
+                raise FaceplugError(f"The samples are vectors of length {size}, but one has the shape {odd[0]}.")
+            return np.array(frames, np.float32).reshape(len(frames), size)
+        if any(frame.ndim == 1 for frame in frames):
+            raise FaceplugError("The samples are pictures, but one is a vector.")
         with stage(stage_name):
             images = stack(frames, size, self.feature.colour)
             for step in self.preprocess:

@@ -79,6 +79,8 @@ def as_spec(choice: Any, path: str) -> Spec:
             return {}
         case str():
             return {"name": choice}
+        case type() if issubclass(choice, Component):
+            return {"name": choice}
         case Component():
             return {"name": type(choice), **attrs.asdict(choice, recurse=False)}
         case Mapping():
@@ -106,7 +108,7 @@ def replace(kind: str, base: Spec, top: Spec) -> Spec:
     if kind not in _KINDS_THAT_KEEP_OPTIONS:
         return top
     spare = base.get("spare", {}) | {key: value for key, value in base.items() if key not in NOT_OPTIONS}
-    kept = {key: spare[key] for key in attrs.fields_dict(_lookup(kind, top, kind)) if key in spare}
+    kept = {key: spare[key] for key in attrs.fields_dict(component_class(kind, top, kind)) if key in spare}
     return kept | top | {"spare": spare}
 
 
@@ -149,7 +151,7 @@ class Builder:
         """By kind, why each flag that filled no slot did not."""
         errors = {}
         for kind in sorted(self.flags.keys() - self._taken):
-            flag = _lookup(kind, self.flags[kind], kind)
+            flag = component_class(kind, self.flags[kind], kind)
             reasons = " ".join(self._refusals[kind]) or (
                 f"It has no {kind} slot. These have one: {', '.join(_owners_of(kind)) or 'none installed'}."
             )
@@ -164,7 +166,7 @@ class Builder:
             spec = self._apply_flag(slot, spec, path, owners)
         if "name" in settings:
             spec = replace(slot.kind, spec, {"name": settings["name"]})
-        cls = _lookup(slot.kind, spec, path)
+        cls = component_class(slot.kind, spec, path)
         if objection := _objection(slot, cls):
             raise FaceplugError(_refusal(slot, cls, path, objection))
         component: Component = self.build(cls, spec, settings, path, owners)
@@ -195,7 +197,7 @@ class Builder:
 
     def _apply_flag(self, slot: Slot, spec: Spec, path: str, owners: tuple[Spec, ...]) -> Spec:
         flag = self.flags[slot.kind]
-        cls = _lookup(slot.kind, flag, path)
+        cls = component_class(slot.kind, flag, path)
         if any(owner["name"] is cls for owner in owners):
             return spec  # a learner is never put inside itself
         if objection := _objection(slot, cls):
@@ -209,7 +211,7 @@ def _join(path: str, key: str) -> str:
     return f"{path}.{key}" if path else key
 
 
-def _lookup(kind: str, spec: Spec, path: str) -> type[Component]:
+def component_class(kind: str, spec: Spec, path: str) -> type[Component]:
     if "name" not in spec:
         raise FaceplugError(f"{path} needs the name of a {kind}.")
     name = spec["name"]

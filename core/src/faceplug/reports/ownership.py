@@ -13,7 +13,9 @@ from faceplug.support.files import check_writable, file_hash, write_whole
 _LIST = ".faceplug-files.json"  # each file that faceplug wrote, with the hashes that it may have
 _STAGE = ".faceplug-new"
 _PLOTS = [
-    f"plots/{kind}-*.{suffix}" for kind in ("cmc", "roc", "open-set", "sweep", "confusion") for suffix in ("svg", "pdf")
+    f"plots/{kind}-*.{suffix}"
+    for kind in ("cmc", "roc", "open-set", "sweep", "confusion", "objective", "code")
+    for suffix in ("svg", "pdf")
 ]
 _NAMES = [
     *("record.toml", "table.csv", "table.md", "table.tex", "preview.tex", "seconds.csv", "predictions.csv"),

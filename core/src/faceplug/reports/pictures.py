@@ -14,7 +14,8 @@ from faceplug.data.geometry import Size
 from faceplug.data.images import read_photo
 from faceplug.data.pixels import to_bytes
 from faceplug.data.samples import Sample
-from faceplug.experiments.result import Result
+from faceplug.experiments.result import Measurement
+from faceplug.experiments.trials import mistakes
 from faceplug.support.arrays import Floats
 from faceplug.support.errors import UnreadableImageError
 
@@ -41,18 +42,22 @@ class Thumbnails:
     def __init__(self) -> None:
         self._thumbnail = functools.cache(_thumbnail)
 
-    def mistakes(self, result: Result) -> Iterator[Mistake]:
+    def mistakes(self, result: Measurement) -> Iterator[Mistake]:
         """The first split's most confident errors, each beside a training face of the class that it was taken for."""
         trial, data = result.trials[0], result.data
-        scores, framing = trial.decision.scores, Framing(Size(88, 72), True, result.pipeline.croppers)
-        wrong = np.flatnonzero((trial.decision.best != trial.truth) & (trial.truth >= 0) & (trial.predicted >= 0))
-        for probe in wrong[np.argsort(scores[wrong, trial.truth[wrong]] - scores[wrong].max(axis=1))][:_MISTAKES]:
-            at, predicted = trial.split.test[probe], trial.predicted[probe]
-            theirs = trial.split.train[data.labels[trial.split.train] == predicted][:_LOOKALIKES]
+        if data.samples[0].image is None:
+            return
+        framing = Framing(Size(88, 72), True, result.pipeline.croppers)
+        for probe in mistakes(trial)[:_MISTAKES]:
+            at, predicted = trial.probes[probe], trial.predicted[probe]
+            if trial.split.pairs:
+                theirs = trial.split.pairs[1].second[[probe]]
+            else:
+                theirs = trial.split.train[data.labels[trial.split.train] == predicted][:_LOOKALIKES]
             face, *others = (self._thumbnail(data.samples[index], framing) for index in (at, *theirs))
             lookalike = others[int(np.argmin([abs(other - face).sum() for other in others]))]
-            names = data.samples[at].name, data.classes[data.labels[at]], data.classes[predicted]
-            yield Mistake(*names, _encoded(face, "jpeg"), _encoded(lookalike, "jpeg"))
+            names = result.class_names[trial.enrolled[trial.truth[probe]]], result.class_names[predicted]
+            yield Mistake(data.samples[at].name, *names, _encoded(face, "jpeg"), _encoded(lookalike, "jpeg"))
 
 
 def mosaic(atoms: Floats) -> str:

@@ -5,15 +5,20 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
+import attrs
 import tomli_w
 
 from faceplug.components.base import Component
 from faceplug.components.citation import Citation
 from faceplug.components.slots import describe, members, value_text
+from faceplug.data.samples import FaceSet
 from faceplug.experiments.axes import Contender, Task
-from faceplug.experiments.config import RECORD_FORMAT
+from faceplug.experiments.columns import InMemory
+from faceplug.experiments.config import RECORD_FORMAT, TaskKeys
 from faceplug.experiments.grid import Grid
 from faceplug.registry.devices import CPU
+from faceplug.registry.entries import installed
+from faceplug.registry.loose import LOOSE_FILES
 from faceplug.reports.escaping import latex
 
 
@@ -24,7 +29,13 @@ def record(comparison: Grid) -> str:
         "repeats": plan.repeats,
         "seed": plan.seed,
         "device": plan.device.name if plan.device else CPU,
-        "record": {"format": RECORD_FORMAT, "versions": comparison.versions, "data": comparison.digests},
+        "record": {
+            "format": RECORD_FORMAT,
+            "versions": comparison.versions,
+            "data": comparison.digests,
+            "plugins": _loose_plugins(comparison),
+        },
+        "latex": attrs.asdict(plan.latex),
         "datasets": [_dataset(comparison, task) for task in plan.tasks],
         "methods": [_method(row) for row in plan.contenders],
     }
@@ -33,37 +44,65 @@ def record(comparison: Grid) -> str:
 
 def _method(row: Contender) -> dict[str, Any]:
     candidates = {choice: pipeline.spec for choice, pipeline in row.candidates.items()}
-    entry = {"name": row.name, "method": row.method, "swept": row.swept, "refusal": row.refusal}
+    entry = {"name": row.name, "method": row.method, "swept": row.swept, "refusal": row.refusal, "latex": row.latex}
     return {key: value for key, value in (entry | {"candidates": candidates}).items() if value}
 
 
 def _dataset(comparison: Grid, task: Task) -> dict[str, Any]:
-    readers = [result.reader for result in comparison.results(task)]
-    options = {key: value for reader in readers[:1] for key, value in describe(reader).items() if key != "name"}
-    if "path" in task.options:
-        options["path"] = _absolute(task.options["path"])
-    entry = {
-        "name": task.name,
-        "dataset": _absolute(task.dataset) if task.dataset else next((reader.name for reader in readers), None),
-        "set": {**task.options, **options},
-        **{key: getattr(task, key) for key in ("label", "protocol", "where", "corrupt", "swept")},
-    }
+    options = {key: _absolute(value) if key == "path" else value for key, value in task.options.items()}
+    entry: dict[str, Any] = {"name": task.name, "dataset": task.dataset, "set": options}
+    entry |= {key: getattr(task, key) for key in (*attrs.fields_dict(TaskKeys), "swept")}
+    entry |= {key: _absolute(entry[key]) for key in ("dataset", "test", "generic") if entry[key] is not None}
     for result in comparison.results(task)[:1]:
+        reader, protocol, *corruption = result.setting
+        entry["dataset"] = entry["dataset"] or reader.name
+        options |= _values(reader)
         if task.protocol not in result.data.partitions:
-            entry["protocol"] = _with_defaults(str(task.protocol), result.protocol)
-        if result.corruption:
-            entry["corrupt"] = _with_defaults(str(task.corrupt), result.corruption)
+            entry["protocol"] = _as_text(str(task.protocol), protocol)
+        if corruption:
+            entry["corrupt"] = _as_text(str(task.corrupt), corruption[0])
     return {key: value for key, value in entry.items() if value}
 
 
-def _with_defaults(text: str, component: Component) -> str:
+def _values(component: Component) -> dict[str, Any]:
+    """Its options, with paths that hold from any folder."""
+    paths = {
+        name: _absolute(value)
+        for name, value in attrs.asdict(component, recurse=False).items()
+        if isinstance(value, Path)
+    }
+    return {name: value for name, value in describe(component).items() if name != "name"} | paths
+
+
+def _as_text(text: str, component: Component) -> str:
     """`NAME:VALUE` as the user wrote it, with the values of the options that they left out."""
-    return ":".join([text, *map(value_text, list(describe(component).values())[1 + text.count(":") :])])
+    values = _values(component)
+    written = text.split(":", len(values))[1:]
+    kept = [
+        value if isinstance(getattr(component, name), Path) else own
+        for (name, value), own in zip(values.items(), written, strict=False)
+    ]
+    return ":".join([component.name, *kept, *map(value_text, list(values.values())[len(written) :])])
 
 
-def _absolute(dataset: str) -> str:
+def _absolute(dataset: Any) -> str:
+    if isinstance(dataset, FaceSet):  # running the record then says that there is no such data set
+        return InMemory.name
     path = Path(dataset).expanduser()
-    return str(path.resolve()) if path.exists() else dataset
+    return str(path.resolve()) if path.exists() else str(dataset)
+
+
+def _loose_plugins(comparison: Grid) -> dict[str, str]:
+    """For each component that is not installed, its loose file. It is empty if a script defined it."""
+    entries = {(entry.kind, entry.name): entry for entry in installed().entries}
+    pipelines = [pipeline for row in comparison.plan.contenders for pipeline in row.candidates.values()]
+    settings = [part for result in comparison.results() for part in result.setting if not isinstance(part, InMemory)]
+    loose = {}
+    for part in [*(member for pipeline in pipelines for member in list(members(pipeline))[1:]), *settings]:
+        entry = entries.get((part.kind, part.name))
+        if entry is None or entry.module in LOOSE_FILES:
+            loose[f"{part.kind}.{part.name}"] = str(LOOSE_FILES[entry.module].path) if entry else ""
+    return loose
 
 
 def _spelled(value: Any) -> Any:

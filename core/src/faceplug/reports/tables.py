@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from faceplug.experiments.grid import SIGNIFICANCE, TEST, Grid
-from faceplug.experiments.result import FALSE_ACCEPT_RATES, Result
+from faceplug.experiments.result import FALSE_ACCEPT_RATES, Measurement
 from faceplug.reports import escaping
 
 
@@ -27,12 +27,13 @@ class Table(NamedTuple):
 
 
 def accuracy_table(comparison: Grid) -> Table:
-    def cell(result: Result | str) -> Cell:
+    def cell(result: Measurement | str) -> Cell:
         if isinstance(result, str):
             return Cell("failed")
         rivals = comparison.results(result.task)
         best = len(rivals) > 1 and result.accuracy >= max(rival.accuracy for rival in rivals) - 1e-12
-        spread = "" if result.deviation is None else f" ± {100 * result.deviation:.1f}"
+        scatter = result.standard_error if result.is_pairs else result.deviation
+        spread = "" if scatter is None else f" ± {100 * scatter:.1f}"
         return Cell(
             f"{100 * result.accuracy:.1f}{spread}",
             best,
@@ -44,7 +45,15 @@ def accuracy_table(comparison: Grid) -> Table:
     caption = "Accuracy in percent"
     if any(result.deviation is not None for result in comparison.results()):
         repeats = "1 repeat" if plan.repeats == 1 else f"{plan.repeats} repeats"
-        caption += f": mean and standard deviation over the splits of {repeats}"
+        kinds = {result.is_pairs for result in comparison.results()}
+        scatter = (
+            "standard error"
+            if kinds == {True}
+            else "standard deviation"
+            if kinds == {False}
+            else "standard deviation (for pairs, standard error)"
+        )
+        caption += f": mean and {scatter} over the splits of {repeats}"
     return Table(["method", *map(comparison.heading, plan.tasks)], rows, f"{caption}, seed {plan.seed}.")
 
 
@@ -64,44 +73,16 @@ def as_markdown(table: Table) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{legend(table, 'Bold', '†')}\n"
 
 
-def as_latex(table: Table) -> str:
-    """A `table` environment that needs no package."""
-
-    def text(cell: Cell) -> str:
-        return cell.marked(r"\textbf{TEXT}", r"TEXT\rlap{$^\dagger$}").replace("±", r"$\pm$")
-
-    def line(cells: list[str]) -> str:
-        return "    " + " & ".join(cells) + r" \\"
-
-    stacked = [
-        r"\shortstack{" + r"\\(".join(map(escaping.latex, title.rsplit(" (", 1))) + "}" for title in table.header
-    ]
-    return "\n".join(
-        [
-            r"\begin{table}",
-            r"  \centering",
-            r"  \caption{" + legend(table, "Bold", r"$\dagger$") + "}",
-            r"  \begin{tabular}{l" + "r" * (len(table.header) - 1) + "}",
-            r"    \hline",
-            line(stacked),
-            r"    \hline",
-            *(line([escaping.latex(title), *map(text, cells)]) for title, cells in table.rows),
-            r"    \hline",
-            r"  \end{tabular}",
-            r"\end{table}",
-            "",
-        ]
-    )
-
-
-def figures(result: Result) -> dict[str, float | None]:
+def figures(result: Measurement) -> dict[str, float | None]:
     """A result's metrics under the names of the CSV's columns."""
     measures, splits = result.measures, len(result.trials)
     return {
         "accuracy": result.accuracy,
         "deviation": result.deviation,
         **dict(zip(("interval_low", "interval_high"), result.interval, strict=True)),
-        "rank_5": float(result.cmc[:5][-1]),
+        "standard_error": result.standard_error,
+        "rank_5": None if result.is_pairs else float(result.cmc[:5][-1]),
+        "auc": result.roc.area,
         "eer": result.roc.equal_error,
         **{f"tar_at_far_{rate}": result.roc.true_at(rate) for rate in FALSE_ACCEPT_RATES},
         **{
@@ -116,7 +97,7 @@ def figures(result: Result) -> dict[str, float | None]:
 
 def metric_rows(comparison: Grid) -> Iterator[list[object]]:
     """A row for each cell, with every metric that does not depend on the clock."""
-    plan, names = comparison.plan, list(figures(comparison.results()[0]))
+    plan, names = comparison.plan, [name for result in comparison.results()[:1] for name in figures(result)]
     paths = list(
         dict.fromkeys(
             path
@@ -161,10 +142,19 @@ def prediction_rows(comparison: Grid) -> Iterator[list[object]]:
         data, place = result.data, [result.contender.title, comparison.heading(result.task)]
         for number, trial in enumerate(result.trials):
             scores, own = trial.decision.scores, trial.decision.measures
-            for probe, (at, best) in enumerate(zip(trial.split.test, trial.predicted, strict=True)):
-                known = [*place, number, data.samples[at].name, data.classes[data.labels[at]], trial.truth[probe] >= 0]
+            for probe, (at, best) in enumerate(zip(trial.probes, trial.predicted, strict=True)):
+                file, truth = data.samples[at].name, data.classes[data.labels[at]]
+                if trial.split.pairs:
+                    file += f" and {data.samples[trial.split.pairs[1].second[probe]].name}"
+                    truth = result.class_names[trial.truth[probe]]
+                known = [*place, number, file, truth, trial.truth[probe] >= 0]
                 if best < 0:  # no face
                     yield [*known, None, None, *(None for _ in measures)]
                 else:
                     measured = [own[name][probe] if name in own else None for name in measures]
-                    yield [*known, data.classes[best], scores[probe].max(), *measured]
+                    yield [
+                        *known,
+                        result.class_names[best],
+                        scores[probe, 1] if result.is_pairs else scores[probe].max(),
+                        *measured,
+                    ]

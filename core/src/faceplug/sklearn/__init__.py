@@ -2,7 +2,8 @@
 
 from faceplug.support.extras import needs_extra
 
-with needs_extra("sklearn", "Recognizer"):
+with needs_extra("sklearn", "Recognizer, like the other estimators,"):
     from faceplug.sklearn.recognizer import Recognizer
+    from faceplug.sklearn.vectors import SparseCodes, VectorClassifier
 
-__all__ = ["Recognizer"]
+__all__ = ["Recognizer", "SparseCodes", "VectorClassifier"]

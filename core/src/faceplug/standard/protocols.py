@@ -145,6 +145,7 @@ class Given(Protocol):
     """A split that comes with the data set."""
 
     name = "given"
+    open_set = True  # people who are only on its test side are strangers
 
     split: str = option("given", "Which of the data set's own splits to use.")
 
@@ -152,9 +153,12 @@ class Given(Protocol):
         if self.split not in table.partitions:
             others = ", ".join(table.partitions) or "none"
             raise FaceplugError(f"The data set has no split called {self.split}. Its own splits: {others}.")
-        partition = table.partitions[self.split]
-        values = table.values(partition.attribute)
-        yield Split(np.flatnonzero(np.isin(values, partition.train)), np.flatnonzero(np.isin(values, partition.test)))
+        own = table.partitions[self.split]
+        for partition in [own] if isinstance(own, faceplug.Partition) else own:
+            values = np.array([sample.attributes.get(partition.attribute, "") for sample in table.samples])
+            yield Split(
+                np.flatnonzero(np.isin(values, partition.train)), np.flatnonzero(np.isin(values, partition.test))
+            )
 
 
 @faceplug.hookimpl

@@ -1,5 +1,6 @@
 """Array types, and the border at which a caller's arrays become faceplug's."""
 
+import numbers
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -64,6 +65,30 @@ def as_matrix(values: ArrayLike, what: str) -> Floats:
         raise FaceplugError(f"The {what} hold {fault} in row {row}.")
     matrix.flags.writeable = False
     return matrix
+
+
+def as_vectors(samples: Any) -> Floats | None:
+    """The samples as a matrix, if each is a row of numbers and not an image."""
+    if hasattr(samples, "toarray"):
+        samples = samples.toarray()
+    if getattr(samples, "ndim", None) == 2:
+        return as_matrix(samples, "vectors")
+    first = samples[0] if isinstance(samples, list | tuple) and samples else None
+    is_row = isinstance(first, list | tuple | np.ndarray) and np.ndim(first) == 1
+    return as_matrix(samples, "vectors") if is_row else None
+
+
+def as_classes(labels: Any) -> tuple[NDArray[Any], Ints]:
+    """The distinct labels, and each label's position among them. The labels may be a row or a column."""
+    check_unmasked(labels, "labels")
+    given = np.array(labels, object)  # as objects, or a NaN among names would become text
+    if given.size != max(given.shape, default=0):
+        raise FaceplugError(f"The labels must be one for each sample, not an array of the shape {given.shape}.")
+    for at, label in enumerate(given.ravel()):
+        is_whole = isinstance(label, numbers.Real | np.bool_) and float(label).is_integer()
+        if not (is_whole or isinstance(label, str | bytes)):
+            raise FaceplugError(f"Labels must be names or whole numbers, but label {at} is {label}.")
+    return np.unique(np.ravel(labels), return_inverse=True)
 
 
 def as_labels(values: ArrayLike, count: int, what: str) -> Ints:

@@ -27,7 +27,8 @@ def check_faces(list_faces: Callable[[], FaceSet]) -> None:
         require(all(isinstance(value, str) for value in sample.attributes.values()), "an attribute is not text")
         require(sample.attributes == twin.attributes, f"the attributes of {sample.name} differ between two listings")
     for sample, twin in list(zip(faces.samples, again.samples, strict=True))[:: len(names) // 20 + 1]:
-        same = read_image(sample.image).tobytes() == read_image(twin.image).tobytes()
+        require(sample.image is not None or sample.vector is not None, f"{sample.name} has no image and no vector")
+        same = sample.image is None or read_image(sample.image).tobytes() == read_image(twin.image).tobytes()
         require(same, f"the pixels of {sample.name} differ between two listings")
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from attrs.validators import ge
 
 import faceplug
-from faceplug import Citation, Decision, Floats, References, State, option
+from faceplug import Citation, Decision, Floats, Pairs, References, State, option
 from faceplug.maths import class_minimum
 
 FACEPLUG_API = 1
@@ -50,6 +50,17 @@ class Cohort(faceplug.Classifier):
         distances /= _mean_cohort_distance(l1_distances(vectors, state["cohort"]), state["to_cohort"])
         distances[:, state["blank"]] = _FARTHEST  # or a blank reference would be everyone's nearest
         return Decision(-class_minimum(distances, state["labels"]))
+
+    def fit_pairs(self, pairs: Pairs, seed: int) -> State:
+        return {
+            "cohort": pairs.vectors[np.random.default_rng(seed).permutation(len(pairs.vectors))[: self.cohort_size]]
+        }
+
+    def score_pairs(self, state: State, first: Floats, second: Floats) -> Floats:
+        from faceplug.kernels.distances import l1_distances
+
+        usual = _mean_cohort_distance(l1_distances(first, state["cohort"]), l1_distances(second, state["cohort"]))
+        return -abs(first - second).sum(axis=1) / usual.diagonal()
 
 
 def _mean_cohort_distance(probes: Floats, references: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The rule for vectors whose directions mean the same for everyone, as a pretrained model's do."""
 
 import attrs
+import numpy as np
 
 import faceplug
 from faceplug import Decision, Floats, References, State, Trait
@@ -21,3 +22,6 @@ class Cosine(faceplug.Classifier):
 
     def decide(self, state: State, vectors: Floats) -> Decision:
         return Decision(products(unit_rows(vectors), state["means"]))
+
+    def score_pairs(self, state: State, first: Floats, second: Floats) -> Floats:
+        return np.vecdot(unit_rows(first), unit_rows(second))

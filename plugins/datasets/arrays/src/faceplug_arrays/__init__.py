@@ -1,7 +1,6 @@
 """Faces as MATLAB and NumPy users pass them round."""
 
 import math
-import zipfile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 import faceplug
-from faceplug import FaceplugError, FaceSet, Sample, Size, Source, option
+from faceplug import FaceplugError, FaceSet, Partition, Sample, Size, Source, option
+from faceplug_arrays import layouts
+from faceplug_arrays.files import load
 
 FACEPLUG_API = 1
 
-_PIXEL_NAMES = ("fea", "x", "images", "faces", "data")
 _MOST_LOSS = 0.03  # rounding a photo to 8 bits loses about 0.005
-_LABEL_NAMES = ("gnd", "label", "labels", "y", "target")
 
 
 @attrs.frozen
 class Arrays(faceplug.Dataset):
-    """A .mat or .npz file: rows of pixels (fea, gnd), or a stack of images with labels."""
+    """A .mat or .npz file: rows of pixels or of features (fea, gnd), or a stack of images, with labels."""
 
     name = "arrays"
     priority = 2
@@ -31,24 +30,89 @@ class Arrays(faceplug.Dataset):
         None, "How a row's pixels run. None means column by column for fea and in any .mat file."
     )
     axis: Literal["first", "last"] | None = option(None, "The axis that counts images, where both could.")
+    splits: Path | None = option(None, "A file with trainIdx and testIdx, or a folder of such files, beside the data.")
 
     @classmethod
     def recognises(cls, source: Source) -> bool:
         return source.path.is_file() and source.path.suffix.lower() in (".mat", ".npz")
 
     def read(self, source: Source) -> FaceSet:
-        arrays = _load(source.path)
-        key = _find(arrays, _PIXEL_NAMES, source.path)
-        people = _names(arrays[_find(arrays, _LABEL_NAMES, source.path)])
-        images = self._count_first(arrays[key], len(people), by_rows=key.lower() == "fea")
-        if images.ndim == 2:
-            images = self._unflatten(images, matlab=key.lower() == "fea" or source.path.suffix.lower() == ".mat")
+        path = source.path
+        arrays, parts = load(path, layouts.is_wanted), list[tuple[str, NDArray[Any], list[str]]]()
+        in_two = not layouts.find(arrays, layouts.SAMPLES) and layouts.find(arrays, layouts.SAMPLES, "train")
+        for side in ("train", "test") if in_two else ("",):
+            key = layouts.require(arrays, layouts.SAMPLES, path, side)
+            people = layouts.label_names(arrays[layouts.require(arrays, layouts.LABELS, path, side)], arrays[key])
+            parts.append((key, self._count_first(arrays[key], len(people), by_rows=key.lower() == "fea"), people))
+        if len({values.shape[1:] for _, values, _ in parts}) > 1:
+            raise FaceplugError(f"In {path}, the training and test samples differ in their shape.")
+        values, (key, _, first_people) = np.concatenate([values for _, values, _ in parts]), parts[0]
+        images, no_pictures = self._pictures(values, key, path)
+        vectors = self._vectors(values, key, path) if values.ndim == 2 else [None] * len(values)
+
+        splits = [["train"] * len(first_people) + ["test"] * len(parts[1][2])] if in_two else []
+        splits = (
+            self._splits_beside(len(values)) or splits or list(filter(None, [layouts.sides(arrays, len(values), path)]))
+        )
+        columns = {"split" if len(splits) == 1 else f"split{at}": sides for at, sides in enumerate(splits, start=1)}
+        named = [(f"{key}[{at}]", person) for key, _, people in parts for at, person in enumerate(people, start=1)]
+        samples = [
+            Sample(
+                name,
+                images[at],
+                {"person": person, **{column: own[at] for column, own in columns.items()}},
+                vector=vectors[at],
+            )
+            for at, (name, person) in enumerate(named)
+        ]
+        given = [Partition(column, ("train",), ("test",)) for column in columns]
+        return FaceSet(samples, protocols={"given": given} if given else {}, no_pictures=no_pictures)
+
+    def _pictures(self, values: NDArray[Any], key: str, path: Path) -> tuple[Any, str]:
+        """The samples as pictures. Rows that are none are still vectors, and then the reason comes too."""
+        insisted = values.ndim > 2 or self.size or self.order
         try:
-            images = _as_pixels(images)
-        except faceplug.UnreadableImageError as error:
-            raise FaceplugError(f"In {key} of {source.path}, {error}.") from error
-        pairs = enumerate(zip(images, people, strict=True), start=1)
-        return FaceSet([Sample(f"{key}[{at}]", image, {"person": person}) for at, (image, person) in pairs])
+            images = values
+            if values.ndim == 2:
+                images = self._unflatten(values, matlab=key.lower() == "fea" or path.suffix.lower() == ".mat")
+            pixels = _as_pixels(images)
+        except FaceplugError as error:
+            reason = f"In {key} of {path}, {error}." if isinstance(error, faceplug.UnreadableImageError) else str(error)
+            if insisted:
+                raise FaceplugError(reason) from error
+            return [None] * len(values), reason
+        are_bytes = (
+            values.dtype == np.uint8 or np.allclose(images * 255, pixels, atol=0.01) or np.array_equal(images, pixels)
+        )
+        if insisted or (are_bytes and key.lower() in layouts.PIXELS) or _is_smooth(images):
+            return pixels, ""
+        return [None] * len(values), "If the rows are pictures, say so with --set dataset.size=HEIGHTxWIDTH."
+
+    def _vectors(self, values: NDArray[Any], key: str, path: Path) -> Any:
+        with np.errstate(over="ignore"):
+            vectors = np.ascontiguousarray(values, np.float32) if values.dtype.kind in "biuf" else None
+        if vectors is None or not np.isfinite(vectors).all():
+            raise FaceplugError(f"{key} of {path} must hold real numbers, without NaN or infinity.")
+        return vectors
+
+    def _splits_beside(self, count: int) -> list[list[str]]:
+        """From a file of index arrays, or a folder of numbered ones."""
+        if self.splits is None:
+            return []
+        place = Source(self.splits).path
+        files = (
+            [place / file.name for file in Source(place).files if file.name.suffix.lower() in (".mat", ".npz")]
+            if place.is_dir()
+            else [place]
+        )
+        if len({file.parent for file in files}) != 1:
+            raise FaceplugError("dataset.splits must be a .mat or .npz file, or one folder of them, such as 5Train.")
+        splits = []
+        for file in files:
+            if not (sides := layouts.sides(load(file, layouts.is_wanted), count, file)):
+                raise FaceplugError(f"{file} has no arrays named trainIdx and testIdx.")
+            splits.append(sides)
+        return splits
 
     def _count_first(self, pixels: NDArray[Any], count: int, by_rows: bool) -> NDArray[Any]:
         axes = [name for name, at in (("first", 0), ("last", -1)) if pixels.ndim > 1 and pixels.shape[at] == count]
@@ -100,45 +164,11 @@ def _loss(values: NDArray[Any], pixels: NDArray[np.uint8]) -> float:
     return float(np.sqrt(max(0, 1 - np.corrcoef(before, after)[0, 1] ** 2)))
 
 
-def _load(path: Path) -> dict[str, NDArray[Any]]:
-    from scipy.io import loadmat, whosmat
-
-    wanted = _PIXEL_NAMES + _LABEL_NAMES
-    try:
-        if path.suffix.lower() == ".npz":
-            with zipfile.ZipFile(path) as archive:
-                faceplug.check_unpacked_size(path, sum(member.file_size for member in archive.infolist()))
-            with np.load(path, allow_pickle=False) as arrays:
-                return {name: arrays[name] if name.lower() in wanted else np.empty(0) for name in arrays}
-        faceplug.check_unpacked_size(path, sum(math.prod(shape) for _, shape, _ in whosmat(path)))
-        return {name: np.asarray(value) for name, value in loadmat(path).items() if not name.startswith("__")}
-    except (FaceplugError, MemoryError):
-        raise
-    except NotImplementedError as error:
-        raise FaceplugError(f"{path} is a MATLAB 7.3 file. Save it again with save(..., '-v7').") from error
-    except Exception as error:  # both readers raise every kind of error on damaged files
-        raise FaceplugError(f"{path} cannot be read as plain arrays: {error}") from error
-
-
-def _find(arrays: dict[str, NDArray[Any]], names: tuple[str, ...], path: Path) -> str:
-    spelled = {key.lower(): key for key in arrays}
-    for name in names:
-        if name in spelled:
-            return spelled[name]
-    raise FaceplugError(f"{path} has no array named {' or '.join(names)}. It holds: {', '.join(arrays) or 'nothing'}.")
-
-
-def _names(labels: NDArray[Any]) -> list[str]:
-    """Labels as text, whether numbers, strings or MATLAB cells."""
-    if labels.size != max(labels.shape, default=1):
-        raise FaceplugError(f"The labels must be one for each image, not an array of the shape {labels.shape}.")
-    values = [np.ravel(label).tolist() for label in labels.ravel()]
-    if missing := [at for at, value in enumerate(values, start=1) if len(value) != 1 or value[0] != value[0]]:
-        raise FaceplugError(f"Label {missing[0]} is missing or NaN.")
-    texts = [value.decode(errors="replace") if isinstance(value, bytes) else str(value) for (value,) in values]
-    return [
-        faceplug.clean_name(text.removesuffix(".0") if labels.dtype.kind == "f" else text.strip()) for text in texts
-    ]
+def _is_smooth(images: NDArray[Any]) -> bool:
+    """In a picture, neighbouring values are alike. In a feature vector that was folded into a square, they are not."""
+    some = images[:: len(images) // 200 + 1].astype(float)
+    some -= some.mean(axis=tuple(range(1, some.ndim)), keepdims=True)
+    return all(np.mean(np.diff(some, axis=axis) ** 2) < 1.5 * some.var() for axis in (1, 2) if some.shape[axis] > 1)
 
 
 @faceplug.hookimpl

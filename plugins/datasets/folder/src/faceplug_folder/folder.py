@@ -7,9 +7,9 @@ import attrs
 import faceplug
 from faceplug import FaceplugError, FaceSet, File, Partition, Sample, Skipped, Source, option
 
-_SIDES = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("test", "testing"), "test"),
+SIDES = {
+    **dict.fromkeys(("train", "training", "gallery"), "train"),
+    **dict.fromkeys(("test", "testing", "probe", "probes"), "test"),
     **dict.fromkeys(("val", "valid", "validation"), "validation"),
 }
 
@@ -58,7 +58,7 @@ class Folder(faceplug.Dataset):
 
 
 def _side(file: File, depth: int) -> str | None:
-    return _SIDES.get(file.name.parts[depth].casefold())
+    return SIDES.get(file.name.parts[depth].casefold())
 
 
 def _read_split(source: Source, depth: int) -> FaceSet:

@@ -18,6 +18,10 @@ FACEPLUG_API = 1
 class Projection(faceplug.Feature):
     """Subclasses choose the axes. The mean face is not taken off: distances ignore it, and coding needs it."""
 
+    @property
+    def takes_vectors(self) -> bool:
+        return True
+
     @abstractmethod
     def axes(self, vectors: Floats, labels: Ints, seed: int) -> Floats:
         """One to a row."""

@@ -44,7 +44,20 @@ class Fddl(faceplug.Learner):
         codes = np.zeros((len(signals), len(atoms)), np.float32)
         for _ in faceplug.track(range(self.iterations), self.name, self.iterations):
             codes = self.improve(signals, labels, atoms, atom_labels, codes)
+            lesson.objective.append(self.objective(signals, labels, atoms, atom_labels, codes) / len(signals))
         return Dictionary(atoms, atom_labels)
+
+    def objective(self, signals: Floats, labels: Ints, atoms: Floats, atom_labels: Ints, codes: Floats) -> float:
+        """The sum at the top of this module, with its squares multiplied out."""
+        pairs, own = 1 + (atom_labels[:, None] == atom_labels), 1 + (labels[:, None] == atom_labels)
+        fit = np.sum(pairs * self_products(atoms) * self_products(codes.T)) - 2 * np.sum(
+            own * codes * products(signals, atoms)
+        )
+        means = class_means(codes, labels)[labels]
+        fisher = np.sum((codes - means) ** 2) - np.sum((means - codes.mean(axis=0)) ** 2) + np.sum(codes**2)
+        return float(
+            2 * np.sum(signals**2) + fit + self.sparsity_weight * abs(codes).sum() + self.fisher_weight * fisher
+        )
 
     def improve(self, signals: Floats, labels: Ints, atoms: Floats, atom_labels: Ints, codes: Floats) -> Floats:
         """One round: returns better codes, by FISTA, and refits the atoms in place.

@@ -34,6 +34,7 @@ class Alternation(faceplug.Learner):
         for _ in faceplug.track(range(self.iterations), self.name, self.iterations):
             codes = self.coder.encode(signals, dictionary)
             atoms, residuals = self.updated(signals, codes, dictionary.atoms)
+            lesson.objective.append(np.vdot(residuals, residuals) / len(signals))
             reseed_unused(atoms, codes, residuals)
             dictionary = Dictionary(atoms)
         return dictionary

@@ -24,11 +24,13 @@ def driven(iterations: int, help: str) -> Any:
 
 def learn_by_class(learner: faceplug.Learner, lesson: Lesson, n_atoms: int | None) -> Dictionary:
     atoms, labels = labelled_directions(lesson.signals, lesson.classes, n_atoms, lesson.rng)
-    classes = np.unique(labels)
+    classes, shares = np.unique(labels), []
     for label in faceplug.track(classes, "Classes", len(classes)):
         start, signals = Dictionary(atoms[labels == label]), lesson.signals[lesson.classes == label]
-        atoms[labels == label] = learner.learn(signals, seed=lesson.seed(), start=start).atoms
-    return Dictionary(atoms, labels)
+        learned = learner.learn(signals, seed=lesson.seed(), start=start)
+        atoms[labels == label] = learned.atoms
+        shares.append(np.multiply(learned.objective, len(signals) / len(lesson.signals)))
+    return Dictionary(atoms, labels, objective=[sum(values) for values in zip(*shares, strict=False)])
 
 
 @attrs.frozen

@@ -55,9 +55,9 @@ class Stacked(faceplug.Learner):
         scales = np.sqrt(self.label_weight * _energy(signals) * self.class_weights(sizes)).astype(np.float32)
 
         stacked_start = Dictionary(np.hstack([start.atoms, scales * self.regress(signals, lesson.classes, start)]))
-        stack = self.learner.learn(
-            np.hstack([signals, scales * targets]), seed=lesson.seed(), start=stacked_start
-        ).atoms
+        learned = self.learner.learn(np.hstack([signals, scales * targets]), seed=lesson.seed(), start=stacked_start)
+        lesson.objective.extend(learned.objective)
+        stack = learned.atoms
         # Dictionary divides both parts by the norm of the image part.
         return Dictionary(stack[:, : start.dimension], start.labels, stack[:, start.dimension :] / scales)
 

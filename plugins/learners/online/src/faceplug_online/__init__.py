@@ -52,7 +52,10 @@ class Online(faceplug.Learner):
                 refit_atoms(atoms, usage, pull)
                 seen.append(codes)
             codes = vstack(seen, format="csr")
-            reseed_unused(atoms, codes, signals[order] - codes @ atoms)
+            residuals = signals[order] - codes @ atoms
+            penalty = 2 * getattr(self.coder, "penalty", 0) * abs(codes).sum()
+            lesson.objective.append((np.vdot(residuals, residuals) + penalty) / len(signals))
+            reseed_unused(atoms, codes, residuals)
         return Dictionary(atoms)
 
 
