@@ -35,7 +35,7 @@ def marked(rng, noises, repeats, trained):
             for train in sides
         ]
         row = Contender("method", {})
-        cells[row, task] = faceplug.Result(row, task, None, None, None, TABLE, 0, trials)
+        cells[row, task] = faceplug.Result(row, task, None, TABLE, 0, trials)
     grid = Grid(Plan([row for row, _ in cells], [task]), cells, 0)
     return any(p is not None and p < 0.05 for p in grid.against_best.values())
 

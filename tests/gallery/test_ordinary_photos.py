@@ -193,3 +193,9 @@ def test_group_refuses_a_pile_past_its_limit():
 def test_any_rule_follows_the_embedding_in_an_experiment(cli, flags, data):
     words = "compare --json --jobs 1 --sweep classifier=cosine,src,ridge --protocol first:2 --dataset"
     assert [cell["accuracy"] > 0.97 for cell in cli(words, data / "yale", *flags).json["results"]] == [True] * 3
+
+
+@pytest.mark.slow
+def test_deep_verifies_the_pairs_of_lfw(cli, data, flags):
+    printed = cli("run --json --dataset", data / "lfw", "--protocol", f"pairs:{data / 'pairs.txt'}", *flags).json
+    assert (len(printed["accuracies"]), printed["accuracy"] > 0.985) == (10, True)

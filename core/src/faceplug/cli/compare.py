@@ -74,7 +74,7 @@ def compare(
             plan, cache=flags.cache_folder(cache, out, no_cache), jobs=jobs, scheduler=scheduler
         )
     if not comparison.results():
-        raise FaceplugError(f"Every cell failed. The first: {next(comparison.failures())[2]}")
+        raise FaceplugError(f"Every cell failed. The first: {comparison.failures()[0][2]}")
     if as_json:
         print_json(comparison.as_dict())
     else:

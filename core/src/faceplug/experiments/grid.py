@@ -39,12 +39,10 @@ class Grid:
         )
         return [cell for cell in cells if isinstance(cell, Measurement)]
 
-    def failures(self) -> Iterator[tuple[Contender, Task, str]]:
+    def failures(self) -> list[tuple[Contender, Task, str]]:
         """Each cell without a result: its row, its column and the reason."""
-        for task in self.plan.tasks:
-            for row in self.plan.contenders:
-                if isinstance(cell := self.cells[row, task], str):
-                    yield row, task, cell
+        places = [(row, task) for task in self.plan.tasks for row in self.plan.contenders]
+        return [(*place, cell) for place in places if isinstance(cell := self.cells[place], str)]
 
     @functools.cached_property
     def against_best(self) -> dict[Measurement, float | None]:

@@ -86,7 +86,8 @@ def best_threshold(scores: Floats, same: np.ndarray) -> float:
     """The one that decides the most pairs rightly, midway between two scores."""
     levels, places = np.unique(scores.astype(float), return_inverse=True)
     gains = np.cumsum(np.bincount(places, np.where(same, -1, 1)))  # from turning away all pairs up to each level
-    return float(np.append((levels[:-1] + levels[1:]) / 2, levels[-1])[gains.argmax()])
+    thresholds = [levels[0] - 1, *(levels[:-1] + levels[1:]) / 2, levels[-1]]
+    return float(thresholds[np.append(0, gains).argmax()])
 
 
 def lfw_protocol(pipeline: Pipeline, generic: bool) -> str:

@@ -110,12 +110,9 @@ class Measurement:
     @functools.cached_property
     def roc(self) -> metrics.Curve:
         """True against false accepts, when each probe claims each class in turn, or over all folds' pairs."""
-        if self.is_pairs:  # each fold has a model of its own, so its scores count from its own threshold
+        if self.is_pairs:
             scores, truth = map(np.concatenate, zip(*self._scored, strict=True))
-            margins = np.subtract(
-                scores[:, 1], scores[:, 0], out=np.full(len(truth), -np.inf), where=np.isfinite(scores[:, 0])
-            )
-            return metrics.Curve.of(margins[truth == 1], margins[truth == 0], int(truth.sum()))
+            return metrics.Curve.of(scores[truth == 1, 1], scores[truth == 0, 1], int(truth.sum()))
         return metrics.roc(self._scored)
 
     @functools.cached_property

@@ -144,7 +144,7 @@ class _Report:
     def _detail(self, result: Measurement) -> dict[str, Any]:
         shown: dict[str, list[str]] = {"confusion": [], "objective": [], "code": []}
         for kind, title, plot in _details(self.comparison, result):
-            shown[kind].append(self._saved(plot, title))
+            shown[kind].append(self._saved(plot, title, *(["pdf"] if kind == "objective" else [])))
         atoms = result.trials[0].atoms
         pictures = {
             "mistakes": list(self.thumbnails.mistakes(result)),

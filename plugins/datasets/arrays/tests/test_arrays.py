@@ -11,13 +11,20 @@ NARROW = IMAGES[:, :, :4]
 LABELS = np.array([[1], [1], [2], [10]], np.uint8)
 
 
+def pictures(path, **options):
+    faces = open_dataset(path, options)[1]
+    if faces.no_pictures:
+        raise FaceplugError(faces.no_pictures)
+    return faces.samples
+
+
 @pytest.fixture(params=[".mat", ".npz"])
 def read(request, tmp_path):
     def write_and_read(arrays, **options):
         path = tmp_path / f"faces{request.param}"
         savemat(path, arrays) if request.param == ".mat" else np.savez(path, **arrays)
         check_faces(lambda: open_dataset(path, options)[1])
-        samples = open_dataset(path, options)[1].samples
+        samples = pictures(path, **options)
         assert [sample.attributes["person"] for sample in samples] == ["1", "1", "2", "10"]
         return np.array([read_image(sample.image) for sample in samples])
 
@@ -65,7 +72,7 @@ def test_nothing_is_unpickled_or_guessed(tmp_path):
         open_dataset(tmp_path / "a.npz")
     np.savez(tmp_path / "b.npz", x=IMAGES.reshape(4, -1), y=LABELS)
     with pytest.raises(FaceplugError, match=r"dataset\.order=row"):
-        open_dataset(tmp_path / "b.npz")
+        pictures(tmp_path / "b.npz")
     assert np.array_equal(open_dataset(tmp_path / "b.npz", {"order": "row"})[1].samples[0].image, IMAGES[0])
 
 
@@ -83,12 +90,12 @@ def test_real_files_give_upright_faces(data, name, count):
 def test_signed_vectors_are_not_taken_for_pixels(tmp_path, rng, scale):
     np.savez(tmp_path / "v.npz", fea=scale * rng.normal(size=(10, 64)), gnd=np.arange(10) % 2)
     with pytest.raises(faceplug.FaceplugError, match="must run from 0"):
-        faceplug.open_dataset(tmp_path / "v.npz")
+        pictures(tmp_path / "v.npz")
 
 
 @pytest.mark.parametrize("scale", [0.01, 5])
 def test_faint_floats_are_not_rounded_away(tmp_path, rng, scale):
     rows = scale * rng.random((10, 64))
     np.savez(tmp_path / "v.npz", fea=rows, gnd=np.arange(10) % 2)
-    pixels = faceplug.open_dataset(tmp_path / "v.npz")[1].samples[0].image
+    pixels = pictures(tmp_path / "v.npz", size="8x8")[0].image
     assert np.corrcoef(pixels.T.ravel(), rows[0])[0, 1] > 0.9999
