@@ -38,6 +38,9 @@ def test_a_split_column_is_the_default_protocol(write_images, header, separator,
     rows = [("path", "label", header), *((file, file[0], sides["1" in file]) for file in files)]
     (folder / "list.csv").write_text("\n".join(map(separator.join, rows)), encoding)
     assert names(faceplug.evaluate("crc", folder / "list.csv"), "test") == ["a/1.png", "b/1.png"]
+    (folder / "list.csv").write_text("\n".join(map(separator.join, rows)).replace(sides[1], "tset"), encoding)
+    with pytest.raises(faceplug.FaceplugError, match="not 'tset'"):
+        faceplug.evaluate("crc", folder / "list.csv")
 
 
 def test_one_set_trains_and_another_is_tested(classes):

@@ -79,6 +79,7 @@ def test_the_report_is_self_contained_and_its_text_stays_text(out):
         f"data:image/{kind}" for kind in ("svg+xml", "jpeg", "png")
     }
     assert {file.name.split("-")[0] for file in (out / "plots").iterdir()} == {
+        "code",
         "cmc",
         "roc",
         "open",

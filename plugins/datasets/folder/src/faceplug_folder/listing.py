@@ -65,9 +65,9 @@ def _own_split(samples: list[Sample]) -> dict[str, Partition]:
     for column in _SPLIT_HEADERS:
         values = sorted({sample.attributes[column] for sample in samples if column in sample.attributes})
         train, test = (tuple(one for one in values if SIDES.get(one.casefold()) == side) for side in ("train", "test"))
+        if (train or test) and (strays := [one for one in values if one.casefold() not in SIDES]):
+            raise FaceplugError(f"The column {column} should say train, test or validation, not {strays[0]!r}.")
         if train and test:
-            if strays := [one for one in values if one.casefold() not in SIDES]:
-                raise FaceplugError(f"The column {column} says train and test, but also {strays[0]!r}.")
             return {"given": Partition(column, train, test)}
     return {}
 
