@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 import attrs
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from faceplug.components.base import Component, Trait
 from faceplug.components.device import chosen_device
@@ -25,7 +26,12 @@ class Coder(Component):
     kind = "coder"
 
     def encode(self, signals: ArrayLike, dictionary: Dictionary) -> Codes:
-        """Codes (signals x atoms) such that `codes @ dictionary.atoms` is near `signals`."""
+        """Codes (signals x atoms) such that `codes @ dictionary.atoms` is near `signals`.
+
+        A coder that gives `Trait.WEIGHTS` takes the masked values of a masked array as missing, and fits the others.
+        """
+        if Trait.WEIGHTS in self.gives and (missing := _mask(signals)) is not None:
+            return self.encode_weighted(np.ma.array(signals).filled(0), dictionary, ~missing)
         matrix = self._checked(signals, dictionary)
         codes = self.solve(matrix, dictionary)
         check_shape(codes, (len(matrix), len(dictionary)), f"codes of {self.name}")  # learners' kernels rely on it
@@ -73,3 +79,11 @@ class Coder(Component):
                 f"The signals have dimension {matrix.shape[1]}, but the atoms have {dictionary.dimension}."
             )
         return matrix
+
+
+def _mask(signals: Any) -> NDArray[np.bool_] | None:
+    """Which values are masked, in a masked array or a list of masked rows. None if none is."""
+    rows = signals if isinstance(signals, list | tuple) else [signals]
+    if not any(np.ma.is_masked(row) for row in rows) or len({np.shape(row) for row in rows}) > 1:
+        return None
+    return np.ma.getmaskarray(np.ma.array(signals))

@@ -1,6 +1,6 @@
 """Maths that several plugins need."""
 
-from faceplug.maths.atoms import distinct_directions, labelled_directions, refit_atoms, reseed_unused
+from faceplug.maths.atoms import distinct_directions, labelled_directions, positive_part, refit_atoms, reseed_unused
 from faceplug.maths.classes import class_means, class_minimum, class_residuals, class_sums, concentration, one_hot
 from faceplug.maths.linear import principal_axes, ridge, row_norms, unit_rows
 
@@ -13,6 +13,7 @@ __all__ = [
     "distinct_directions",
     "labelled_directions",
     "one_hot",
+    "positive_part",
     "principal_axes",
     "refit_atoms",
     "reseed_unused",

@@ -40,13 +40,20 @@ def labelled_directions(
     return np.vstack(atoms), np.repeat(classes, shares)
 
 
-def refit_atoms(atoms: Floats, usage: Floats, pull: Floats) -> None:
+def positive_part(atoms: Floats) -> Floats:
+    """The atoms without their negative entries, not yet normalised. An atom with no positive entry is turned round."""
+    return np.where((atoms > 0).any(axis=1, keepdims=True), atoms.clip(0), abs(atoms))
+
+
+def refit_atoms(atoms: Floats, usage: Floats, pull: Floats, positive: bool = False) -> None:
     """One pass, in place, that moves each atom to the unit vector that minimises tr(D' usage D) - 2 tr(D' pull).
 
     For the error |Y - X D|^2, `usage` is X'X and `pull` is X'Y. An unused atom stays as it is.
+    With `positive`, an atom moves to the best unit vector that has no negative entry.
     """
     for at in np.flatnonzero(usage.diagonal() > 0):
         best = (pull[at] - usage[at] @ atoms) / usage[at, at] + atoms[at]
+        best = best.clip(0) if positive else best
         if norm := np.sqrt(best @ best):
             atoms[at] = best / norm
 

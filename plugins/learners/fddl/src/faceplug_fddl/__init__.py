@@ -10,7 +10,7 @@ from attrs.validators import ge, gt
 
 import faceplug
 from faceplug import Citation, Dictionary, Floats, Ints, Lesson, Trait, option
-from faceplug.maths import class_means, labelled_directions, refit_atoms
+from faceplug.maths import class_means, labelled_directions, positive_part, refit_atoms, unit_rows
 from faceplug.parallel import products, self_products
 
 FACEPLUG_API = 1
@@ -37,10 +37,12 @@ class Fddl(faceplug.Learner):
     fisher_weight: float = option(0.05, "The weight of the Fisher criterion: lambda 2.", ge(0))
     iterations: int = option(15, "Rounds of coding and updating.", ge(0))
     steps: int = option(40, "Accelerated gradient steps for the codes in each round.", gt(0))
+    positive: bool = option(False, "Allow no negative entry in an atom.")
 
     def train(self, lesson: Lesson) -> Dictionary:
         signals, labels = lesson.signals, lesson.classes
         atoms, atom_labels = labelled_directions(signals, labels, self.n_atoms, lesson.rng)
+        atoms = unit_rows(positive_part(atoms)) if self.positive else atoms
         codes = np.zeros((len(signals), len(atoms)), np.float32)
         for _ in faceplug.track(range(self.iterations), self.name, self.iterations):
             codes = self.improve(signals, labels, atoms, atom_labels, codes)
@@ -61,7 +63,7 @@ class Fddl(faceplug.Learner):
             moved = ahead - step * (products(ahead, curvature) - pull + self.fisher_weight * fisher)
             previous, codes = codes, moved - moved.clip(-threshold, threshold)
             ahead = codes + count / (count + 3) * (codes - previous)
-        refit_atoms(atoms, pairs * self_products(codes.T), products((own * codes).T, signals.T))
+        refit_atoms(atoms, pairs * self_products(codes.T), products((own * codes).T, signals.T), self.positive)
         return codes
 
 

@@ -11,7 +11,9 @@ _SETTLED = 1e-11  # the squared distance that a power step moves a unit atom
 _OLD, _NEW, _PULL = range(3)
 
 
-def sweep(signals: Floats, codes: Codes, atoms: Floats, power_steps: int) -> tuple[Floats, Floats]:
+def sweep(
+    signals: Floats, codes: Codes, atoms: Floats, power_steps: int, positive: bool = False
+) -> tuple[Floats, Floats]:
     """The updated atoms, and the residuals that they leave."""
     dimension = atoms.shape[1]
     width = -(-dimension // _LINE) * _LINE
@@ -25,6 +27,7 @@ def sweep(signals: Floats, codes: Codes, atoms: Floats, power_steps: int) -> tup
         users.data.astype(np.float32),
         residuals,
         power_steps,
+        positive,
         aligned_zeros(3, width),
     )
     return padded[:, :dimension], residuals[:, :dimension]
@@ -32,7 +35,14 @@ def sweep(signals: Floats, codes: Codes, atoms: Floats, power_steps: int) -> tup
 
 @kernel
 def _sweep(
-    atoms: Floats, starts: Ints, users: Ints, weights: Floats, residuals: Floats, power_steps: int, work: Floats
+    atoms: Floats,
+    starts: Ints,
+    users: Ints,
+    weights: Floats,
+    residuals: Floats,
+    power_steps: int,
+    positive: bool,
+    work: Floats,
 ) -> None:
     """`residuals` come in as the signals, and the codes column by column (CSC).
 
@@ -63,6 +73,9 @@ def _sweep(
                 along_old += g * weights[use]
                 _mix(work, _PULL, one, residuals, users[use], g)
             _mix(work, _PULL, one / peak, work, _OLD, along_old / peak)
+            if positive:
+                for at in range(work.shape[1]):
+                    work[_PULL, at] = max(work[_PULL, at], zero)
             norm = np.sqrt(_dot(work, _PULL, work, _PULL))
             if norm == 0:
                 break

@@ -6,7 +6,7 @@ from attrs.validators import ge
 
 import faceplug
 from faceplug import Citation, Dictionary, Lesson, Trait, option, slot, use
-from faceplug.maths import distinct_directions, refit_atoms, reseed_unused
+from faceplug.maths import distinct_directions, positive_part, refit_atoms, reseed_unused, unit_rows
 
 FACEPLUG_API = 1
 
@@ -29,6 +29,7 @@ class Online(faceplug.Learner):
     n_atoms: int = option(256, "The size of the dictionary.", ge(1))
     iterations: int = option(10, "Passes over the signals.", ge(0))
     batch_size: int = option(256, "The fewest signals in a batch; there are at least four for each atom.", ge(1))
+    positive: bool = option(False, "Allow no negative entry in an atom.")
     coder: faceplug.Coder = slot(
         "coder", use("lasso", install="./plugins/coders/lasso", penalty=0.1), "Codes each batch.", follows_owner=True
     )
@@ -40,6 +41,7 @@ class Online(faceplug.Learner):
         atoms = np.array(
             (lesson.start or Dictionary(distinct_directions(signals, self.n_atoms, lesson.rng))).atoms, float
         )
+        atoms = unit_rows(positive_part(atoms)) if self.positive else atoms
         usage, pull = np.zeros((len(atoms), len(atoms))), np.zeros(atoms.shape)
         batches = max(1, len(signals) // max(self.batch_size, 4 * len(atoms)))
         for done in faceplug.track(range(self.iterations), self.name, self.iterations):
@@ -49,10 +51,11 @@ class Online(faceplug.Learner):
                 kept = (1 - 1 / step) ** 10  # early codes, made with poor atoms, fade
                 usage = kept * usage + (codes.T @ codes).toarray()
                 pull = kept * pull + codes.T @ signals[rows]
-                refit_atoms(atoms, usage, pull)
+                refit_atoms(atoms, usage, pull, self.positive)
                 seen.append(codes)
             codes = vstack(seen, format="csr")
             reseed_unused(atoms, codes, signals[order] - codes @ atoms)
+            atoms = positive_part(atoms) if self.positive else atoms
         return Dictionary(atoms)
 
 
