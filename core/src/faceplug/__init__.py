@@ -16,6 +16,7 @@ from faceplug.components.coding_classifier import CodingClassifier, rule_coder, 
 from faceplug.components.corruption import Corruption
 from faceplug.components.dataset import Dataset
 from faceplug.components.device import Device
+from faceplug.components.evidence import Lead
 from faceplug.components.experiment import Claim, Data, Experiment, Findings, Study, Verdict
 from faceplug.components.feature import Feature, size_option
 from faceplug.components.learner import Learner, Lesson
@@ -88,6 +89,7 @@ __all__ = [
     "Gallery",
     "Images",
     "Ints",
+    "Lead",
     "Learner",
     "Lesson",
     "Method",

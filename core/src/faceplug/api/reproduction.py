@@ -9,7 +9,8 @@ from typing import Any
 import attrs
 
 from faceplug.api.comparison import Comparison, compare
-from faceplug.components.experiment import Claim, Data, Experiment, Study
+from faceplug.api.figures import figure_of, near_chance
+from faceplug.components.experiment import TOO_CLOSE, Claim, Data, Experiment, Study, Verdict
 from faceplug.data.source import Source
 from faceplug.experiments import planning
 from faceplug.experiments.config import Table
@@ -37,21 +38,34 @@ class Reproduction:
         return f"{used.name} stands in for {wanted.name}"
 
     def claims(self) -> list[dict[str, Any]]:
-        """Each claim with what was measured, whether it holds (None if a cell failed), and any stand-ins."""
+        """Each claim with what was `measured`, its `verdict`, its `leads` with their intervals, and any `stand_ins`.
+
+        `verdict` is `supported`, `contradicted` or `too close to call`, and `note` qualifies it. `holds` says only
+        whether the bare figures agree with the claim. If a cell failed, `holds` is None and `verdict` `not measured`.
+        """
         return [self._judged(claim) for claim in self.experiment.claims]
 
     def _judged(self, claim: Claim) -> dict[str, Any]:
-        stand_ins: dict[str, None] = {}
+        studies: dict[str, None] = {}
 
         def findings(study: str, method: str, measure: str = "accuracy", **swept: object) -> list[float]:
-            stand_ins[self.stand_in(study)] = None
-            return [result.figure(measure) for result in self._results(study, method, swept)]
+            studies[study] = None
+            return [figure_of(result, measure) for result in self._results(study, method, swept)]
 
         try:
-            verdict = claim.judge(findings)._asdict()
+            judged = self._weighed(claim.judge(findings), list(studies))
         except FaceplugError as error:
-            verdict = {"holds": None, "measured": str(error)}
-        return {"claim": claim.text, **verdict, "stand_ins": list(filter(None, stand_ins))}
+            judged = {"holds": None, "measured": str(error), "verdict": "not measured", "leads": [], "note": ""}
+        stand_ins = dict.fromkeys(filter(None, map(self.stand_in, studies)))
+        return {"claim": claim.text, **judged, "stand_ins": list(stand_ins)}
+
+    def _weighed(self, verdict: Verdict, studies: list[str]) -> dict[str, Any]:
+        outcome, note = verdict.outcome, "" if verdict.tested else "on the bare figures, without a test"
+        results = [result for study in studies for result in self.comparisons[study].results()]
+        if results and all(map(near_chance, results)):
+            outcome, note = TOO_CLOSE, "every method is near chance, so these data decide nothing"
+        leads = [lead.as_dict() | {"text": str(lead)} for lead in verdict.leads]
+        return verdict._asdict() | {"verdict": outcome, "leads": leads, "note": note}
 
     def _results(self, study: str, method: str, wanted: Mapping[str, object]) -> list[Result]:
         comparison, results = self.comparisons[study], []

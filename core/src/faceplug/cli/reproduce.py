@@ -12,8 +12,6 @@ from faceplug.cli import flags
 from faceplug.cli.compare import print_comparison
 from faceplug.cli.terminal import print_json, progress_display, say
 
-_VERDICTS = {True: "holds", False: "does not hold", None: "not measured"}
-
 
 def reproduce(
     method: Annotated[str, typer.Argument(help="A paper's method.", autocompletion=flags.names_of("experiment"))],
@@ -52,7 +50,9 @@ def reproduce(
             say()
             say(f"Claim     {claim['claim']}")
             say(f"Measured  {claim['measured']}")
-            say(f"Verdict   {_VERDICTS[claim['holds']]}" + "".join(f"; {note}" for note in claim["stand_ins"]))
+            for at, lead in enumerate(claim["leads"]):
+                say(f"{'' if at else 'Lead':10}{lead['text']}")
+            say("Verdict   " + "; ".join(filter(None, [claim["verdict"], claim["note"], *claim["stand_ins"]])))
     for name, comparison in done.comparisons.items():
         if out and comparison.results():
             comparison.save(out / name)

@@ -6,6 +6,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import attrs
 
 from faceplug.components.citation import Citation
+from faceplug.components.evidence import Lead
+from faceplug.maths.leads import LEVEL
+
+SUPPORTED, CONTRADICTED, TOO_CLOSE = "supported", "contradicted", "too close to call"
 
 
 @attrs.frozen
@@ -33,23 +37,60 @@ class Findings(Protocol):
         """A method's figures in a study: one for each swept value, in order.
 
         `measure` is `accuracy` (in percent), `sci`, `sparsity`, `fit seconds` or `test seconds`. A keyword
-        keeps one value of the sweep whose path ends in that name, as in `blocks="4x2"`.
+        keeps one value of the sweep whose path ends in that name, as in `blocks="4x2"`. Each figure carries
+        the evidence that `Lead.between` tests.
         """
 
 
-class Verdict(NamedTuple):
-    """Whether a claim `holds`, and what was `measured`, as text for the reader."""
-
+class _Finding(NamedTuple):
     holds: bool
     measured: str
+
+
+class Verdict(_Finding):
+    """Whether a claim `holds` on the bare figures, and what was `measured`, as text for the reader.
+
+    One that is made by `of` or `above` also has the `leads` behind it, and its `outcome` comes from their tests.
+    """
+
+    leads: Sequence[Lead] = ()
+
+    @classmethod
+    def of(cls, leads: Sequence[Lead], measured: str) -> "Verdict":
+        """The verdict on a claim that each of these leads is more than it needs to be."""
+        verdict = cls(all(lead.value > lead.needed for lead in leads), measured)
+        verdict.leads = tuple(leads)
+        return verdict
 
     @classmethod
     def above(cls, findings: Findings, study: str, *methods: str, measure: str = "accuracy") -> "Verdict":
         """Whether the first method's figure is above each other's, at every swept value."""
         first, *others = figures = [findings(study, method, measure) for method in methods]
-        holds = all(mine > theirs for other in others for mine, theirs in zip(first, other, strict=True))
+        places = [f" ({at + 1} of {len(first)})" if len(first) > 1 else "" for at in range(len(first))]
+        leads = [
+            Lead.between(f"{methods[0]} over {rival}{place}", mine, theirs)
+            for rival, other in zip(methods[1:], others, strict=True)
+            for place, mine, theirs in zip(places, first, other, strict=True)
+        ]
         texts = [" / ".join(f"{value:.3g}" for value in values) for values in figures]
-        return cls(holds, "; ".join(f"{method} {text}" for method, text in zip(methods, texts, strict=True)))
+        return cls.of(leads, "; ".join(f"{method} {text}" for method, text in zip(methods, texts, strict=True)))
+
+    @property
+    def tested(self) -> bool:
+        """Whether every lead has an interval."""
+        return bool(self.leads) and all(lead.interval for lead in self.leads)
+
+    @property
+    def outcome(self) -> str:
+        """`supported` if every lead is clear, `contradicted` if one clearly falls short, else `too close to call`."""
+        if not self.tested:
+            return SUPPORTED if self.holds else CONTRADICTED
+        spans = [(lead, *lead.interval) for lead in self.leads if lead.interval]
+        if all(low > lead.needed for lead, low, _ in spans):
+            return SUPPORTED
+        # One shortfall is enough, so each must allow for being picked from them all.
+        short = any(high < lead.needed and (lead.p or 0) * len(spans) < LEVEL for lead, _, high in spans)
+        return CONTRADICTED if short else TOO_CLOSE
 
 
 class Claim(NamedTuple):

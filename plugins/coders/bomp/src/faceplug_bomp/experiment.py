@@ -6,7 +6,8 @@ from faceplug_bomp.coders import ImprovedBomp
 
 FACEPLUG_API = 1
 
-_PLAIN = {"classifier.coder.choice": "plain"}
+# The paper stops on the residual alone, so the limit on blocks is out of reach.
+_PLAIN = {"classifier.coder.choice": "plain", "classifier.coder.blocks": 1000}
 _METHODS = [
     {"name": "plain ibomp", "method": "ibomp", "set": _PLAIN},
     {"name": "plain bomp", "method": "bomp", "set": _PLAIN},

@@ -1,7 +1,7 @@
 """The paper's experiments and claims."""
 
 import faceplug
-from faceplug import Claim, Data, Experiment, Findings, Study, Verdict
+from faceplug import Claim, Data, Experiment, Findings, Lead, Study, Verdict
 from faceplug_color import Color
 
 FACEPLUG_API = 1
@@ -28,26 +28,33 @@ def _in_order(study: str, better: str, worse: str) -> Claim:
         verdicts = [
             Verdict.above(findings, study, f"{better} {learner}", f"{worse} {learner}") for learner in _LEARNERS
         ]
-        return Verdict(all(verdict.holds for verdict in verdicts), "; ".join(verdict.measured for verdict in verdicts))
+        leads = [lead for verdict in verdicts for lead in verdict.leads]
+        return Verdict.of(leads, "; ".join(verdict.measured for verdict in verdicts))
 
     return Claim(f"On {study}, {better} beats {worse} with both LC-KSVD1 and LC-KSVD2.", judge)
 
 
-def _pairs(findings: Findings, measure: str) -> list[tuple[float, float]]:
+def _pairs(findings: Findings, measure: str) -> dict[str, tuple[float, float]]:
     """CE2's and CE1's figure for each learner, with the larger dictionary."""
-    return [
-        (findings("AR", f"CE2 {name}", measure)[0], findings("AR", f"CE1 {name}", measure)[0]) for name in _LEARNERS
-    ]
+    return {
+        name: (findings("AR", f"CE2 {name}", measure)[0], findings("AR", f"CE1 {name}", measure)[0])
+        for name in _LEARNERS
+    }
 
 
 def _gain(findings: Findings) -> Verdict:
-    gains = [second - first for second, first in _pairs(findings, "accuracy")]
-    return Verdict(min(gains) >= 1.7, "the gains are {:+.1f} and {:+.1f} points".format(*gains))
+    pairs = _pairs(findings, "accuracy")
+    leads = [Lead.between(f"CE2 over CE1, {name}", new, old, needed=1.7) for name, (new, old) in pairs.items()]
+    return Verdict.of(leads, "the gains are {:+.1f} and {:+.1f} points".format(*(lead.value for lead in leads)))
 
 
 def _cost(findings: Findings) -> Verdict:
-    ratios = [second / first for second, first in _pairs(findings, "fit seconds")]
-    return Verdict(max(ratios) < 1.5, "it takes {:.2f} and {:.2f} times as long".format(*ratios))
+    pairs = _pairs(findings, "fit seconds")
+    leads = [
+        Lead.between(f"seconds that CE2 saves, {name}", old, new, needed=-old / 2) for name, (new, old) in pairs.items()
+    ]
+    ratios = [new / old for new, old in pairs.values()]
+    return Verdict.of(leads, "it takes {:.2f} and {:.2f} times as long".format(*ratios))
 
 
 EXPERIMENT = Experiment(

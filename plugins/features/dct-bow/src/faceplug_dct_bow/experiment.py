@@ -1,7 +1,7 @@
 """The paper's experiments and claims."""
 
 import faceplug
-from faceplug import Claim, Data, Experiment, Findings, Study, Verdict
+from faceplug import Claim, Data, Experiment, Findings, Lead, Study, Verdict
 from faceplug_dct_bow.sparse import DctBow
 
 FACEPLUG_API = 1
@@ -18,24 +18,22 @@ def _on_yale_b(protocol: str, methods: list[object]) -> Study:
     )
 
 
-def _against(findings: Findings, end: int, *rivals: str) -> tuple[list[float], str]:
-    """The lead over each rival with the fewest (0) or the most (-1) training images."""
+def _against(findings: Findings, end: int, *rivals: str) -> tuple[float, dict[str, float], str]:
+    """Its accuracy and each rival's, with the fewest (0) or the most (-1) training images, and both in words."""
     own, relit = (findings("one reference", name)[end] for name in ("dct-sparse", "dct-sparse with tan-triggs"))
     theirs = {rival: findings("baselines", rival)[end] for rival in rivals}
     figures = "; ".join(f"{rival} {accuracy:.1f}" for rival, accuracy in theirs.items())
-    return [
-        own - accuracy for accuracy in theirs.values()
-    ], f"dct-sparse {own:.1f} ({relit:.1f} after tan-triggs); {figures}"
+    return own, theirs, f"dct-sparse {own:.1f} ({relit:.1f} after tan-triggs); {figures}"
 
 
 def _beats_src_with_few(findings: Findings) -> Verdict:
-    leads, measured = _against(findings, 0, "src")
-    return Verdict(min(leads) > 0, measured)
+    own, theirs, measured = _against(findings, 0, "src")
+    return Verdict.of([Lead.between("dct-sparse over src", own, theirs["src"])], measured)
 
 
 def _trails_with_many(findings: Findings) -> Verdict:
-    leads, measured = _against(findings, -1, "gsrc", "rsc")
-    return Verdict(max(leads) < 0, measured)
+    own, theirs, measured = _against(findings, -1, "gsrc", "rsc")
+    return Verdict.of([Lead.between(f"{rival} over dct-sparse", theirs[rival], own) for rival in theirs], measured)
 
 
 EXPERIMENT = Experiment(
