@@ -18,7 +18,7 @@ FEATURES.remove("embedding")  # it needs a model file and real faces, and is mix
 FLOOR = 0.8  # for each mix; chance is a third
 # By design, rsc takes the entries that fit worst for occlusion. In these features a few entries hold all that tells
 # the toys apart, so it is told to trust nearly all.
-UNEVEN = {"eigenfaces", "block-pca", "weighted-block-pca", "lbp"}
+UNEVEN = {"eigenfaces", "block-pca", "weighted-block-pca", "lbp", "nystrom", "whiten"}
 SMALL = {"n_atoms": 12, "iterations": 2, "training_patches": 300, "n_components": 8}
 
 
@@ -55,6 +55,9 @@ def accuracy_or_refusal(**parts):
         return str(error)
     if spec["classifier"]["name"] == "rsc" and spec["feature"]["name"] in UNEVEN:
         spec["classifier"] |= {"trusted": 0.999, "steepness": 1}
+    if parts.get("learner") == "fddl" and "sparsity" in spec["classifier"].get("coder", {}):
+        # A limit of 30 among 12 atoms is plain least squares, which is unstable on FDDL's nearly parallel atoms.
+        spec["classifier"]["coder"]["sparsity"] = 3
     pipeline = faceplug.compose(
         feature=spec["feature"], classifier=spec["classifier"], settings={"feature.size": "32x28"}
     )

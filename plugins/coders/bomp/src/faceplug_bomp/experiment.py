@@ -39,7 +39,8 @@ EXPERIMENT = Experiment(
     methods=["ibomp", "bomp"],
     citations=ImprovedBomp.citations,
     studies={
-        "Yale B": _study("yaleb", "random:32", "6x5,8x7,12x10,24x21", repeats=3),
+        # At 24x21 the paper's form runs through every block, which takes minutes for each split.
+        "Yale B": _study("yaleb", "random:32", "6x5,8x7,12x10,24x21", repeats=1),
         "ORL": _study("orl", "random:5", "6x5,8x7,12x10,14x12", repeats=5),
     },
     claims=[*_claims("Yale B"), *_claims("ORL")],
