@@ -18,7 +18,9 @@ CLOSED = [
     ("yaleb", "random:5"),
     ("orl", "random:1"),
     ("yaleb", "random:1"),
+    ("yaleb", "subsets"),
 ]
+CORRUPTIONS = {"subsets": "block:0.4"}
 OPEN = ["orl", "gt", "yale"]
 CHOICES, PHOTOS = 10, 5
 
@@ -51,7 +53,7 @@ def main() -> None:
         if harness.wanted(row := f"closed {name} {protocol}", arguments.only):
             repeats = 5 if protocol.startswith("random") else 1
             result = faceplug.evaluate(
-                faceplug.compose("fused"), arguments.data / name, protocol=protocol, repeats=repeats
+                "fused", arguments.data / name, protocol=protocol, corrupt=CORRUPTIONS.get(protocol), repeats=repeats
             )
             print(f"{row:24} {result.accuracy:.1%}", flush=True)
     for (method, settings), name in itertools.product(

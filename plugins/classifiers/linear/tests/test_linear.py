@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge, orthogonal_mp
 from sklearn.svm import LinearSVC
 
-from faceplug import Dictionary, References, create
+from faceplug import Dictionary, Pairs, References, create
 
 
 def scores(name, vectors, labels, probes):
@@ -50,3 +50,49 @@ def test_ridge_on_many_long_vectors_agrees_without_copying_them(rng, count, dime
     expected = Ridge(0.1).fit(vectors[20:], np.eye(7)[labels[20:]]).predict(vectors[:20])
     assert np.allclose(rule.decide(state, vectors[:20]).scores, expected, atol=1e-3)
     assert peak < vectors.nbytes
+
+
+def unit(rows):
+    return (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype(np.float32)
+
+
+@pytest.mark.parametrize("length", [10, 60])
+def test_balanced_ridge_is_ridge_on_parts_scaled_by_their_spread(rng, length):
+    labels = np.arange(36) % 12
+    vectors, probes = np.split(unit(rng.normal(size=(41, 2 * length)) * rng.random(2 * length) ** 2 + 0.2), [36])
+    shares, variances = [], []
+    for part in np.split(vectors, 2, axis=1):
+        centred = part - part.mean(axis=0)
+        variances.append(part.var(axis=0).sum())
+        chance = [centred[a] @ centred[b] for a, b in np.ndindex(36, 36) if labels[a] != labels[b]]
+        shares.append(np.mean(part**2) * (np.std(chance) / variances[-1]) ** -3)  # 12 people earn 3/4 of the power
+    stretch = np.repeat(np.sqrt(np.array(shares) / sum(shares) / variances), length)
+    expected = Ridge(0.01).fit(vectors * stretch, np.eye(12)[labels]).predict(probes * stretch)
+    rule = create("classifier", "balanced-ridge", balance=4)
+    state = rule.fit(References(2 * vectors, labels, (length, length)), 0)
+    assert np.allclose(rule.decide(state, probes).scores, expected, atol=2e-3)
+
+
+def test_a_part_that_shows_only_the_light_is_discounted(rng):
+    people, lights = rng.normal(size=(30, 100)), rng.normal(size=(3, 100))
+
+    def photos():
+        light = lights[rng.integers(3, size=30)] + 0.5 * rng.normal(size=(30, 100))
+        return np.hstack([unit(people + rng.normal(size=people.shape)), 2 * unit(light)])
+
+    references, probes = References(photos(), np.arange(30), (100, 100)), photos()
+    rules = [create("classifier", "balanced-ridge", balance=balance) for balance in (0, 5)]
+    plain, balanced = (np.mean(rule.decide(rule.fit(references, 0), probes).best == np.arange(30)) for rule in rules)
+    assert plain < 0.8 < 0.95 < balanced
+
+
+@pytest.mark.parametrize("matching", [0, 6, 30])
+def test_pairs_get_the_cosine_after_whitening_by_the_matching_differences(rng, matching):
+    vectors, first, second = (unit(rng.normal(size=(count, 12)) + 1) for count in (80, 5, 5))
+    pairs = Pairs(3 * vectors, np.arange(40), np.arange(40, 80), np.arange(40) < matching)
+    changes = (vectors[:40] - vectors[40:])[:matching].astype(float)
+    penalty = 0.1 * np.sum(changes**2) / matching if matching else 1
+    whitening = np.linalg.cholesky(np.linalg.inv(changes.T @ changes + penalty * np.eye(12)))
+    one, other = (unit((side - vectors.mean(axis=0)) @ whitening) for side in (first, second))
+    rule = create("classifier", "balanced-ridge")
+    assert np.allclose(rule.score_pairs(rule.fit_pairs(pairs, 0), first, second), np.vecdot(one, other), atol=1e-3)

@@ -81,3 +81,21 @@ def test_a_black_or_nearly_black_reference_attracts_no_probe(drawn):
     dark[1, 30:40, 20:30] = faces[0][30:40, 20:30]
     model = Recognizer("dct-sparse").fit([*faces[::6], *dark], [*labels[::6], 8, 9])
     assert model.predict(faces[1::2]).max() < 8
+
+
+def test_moments_agree_with_one_patch_at_a_time(rng):
+    images = rng.random((2, 20, 16), np.float32)
+    feature = create("feature", "dct-moments", size=None, regions="2x1", whitening=1)
+    state = feature.fit(images, np.arange(2), 0)
+    regions = [[], []]
+    for top, left in np.ndindex(7, 5):
+        patch = images[0, 2 * top : 2 * top + 8, 2 * left : 2 * left + 8].astype(float)
+        low = dctn(patch, norm="ortho")[:4, :4].ravel()[1:] @ state["axes"]
+        values = np.r_[low / np.linalg.norm(low), 0.3]
+        regions[(2 * top + 4) // 10].append(np.outer(values, values))
+    for products, found in zip(regions, feature.transform(state, images)[0].reshape(2, -1), strict=True):
+        mean = np.mean(products, axis=0)
+        upper = (mean - np.trace(mean) / 16 * np.eye(16))[np.triu_indices(16)]
+        assert np.allclose(found * abs(found), upper / abs(upper).sum(), atol=1e-5)
+    whitened = feature.describe(images) @ state["axes"]
+    assert np.allclose(whitened.T @ whitened / len(whitened), np.eye(15), atol=0.01)

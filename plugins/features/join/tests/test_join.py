@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 import faceplug
 from faceplug import FaceplugError, create
@@ -55,3 +56,15 @@ def test_a_member_larger_than_the_whole_gets_real_detail(rng, branched):
     vectors = model.fit(images, [0, 1]).model_.rule_state["references"]
     assert vectors.shape == (2, 40 * 40 + 10 * 10)
     assert np.corrcoef(vectors[0, :1600], images[0].ravel())[0, 1] > 0.999
+
+
+def test_blur_no_longer_moves_the_mean_vector(rng):
+    images = (rng.random((16, 16)) + rng.random((20, 16, 16))).astype(np.float32)
+    moves = []
+    for blurs in (None, [1]):
+        join = create("feature", "join", size="16x16", features=[{"name": "pixels", "size": None}], blurs=blurs)
+        state = join.fit(images, np.arange(20), 0)
+        sharp, blurred = (join.transform(state, gaussian_filter(images, (0, width, width))) for width in (0, 1))
+        assert np.allclose(np.linalg.norm(blurred, axis=1), 1, atol=1e-5)
+        moves.append(np.linalg.norm((blurred - sharp).mean(axis=0)))
+    assert moves[1] < 0.2 * moves[0]

@@ -2,18 +2,33 @@
 
 import attrs
 import numpy as np
-from attrs.validators import gt
+from attrs.validators import ge, gt, le
 
 import faceplug
-from faceplug import Codes, Decision, Dictionary, Floats, References, State, Trait, option, rule_learner, slot, use
+from faceplug import (
+    Codes,
+    Decision,
+    Dictionary,
+    Floats,
+    Pairs,
+    References,
+    State,
+    Trait,
+    option,
+    rule_learner,
+    slot,
+    use,
+)
 from faceplug.maths import one_hot, principal_axes, ridge, unit_rows
-from faceplug.parallel import products
+from faceplug.parallel import products, self_products
+from faceplug_linear.balance import balance
 from faceplug_linear.lean import lean_ridge
 
 FACEPLUG_API = 1
 
 _IN_MARGIN = 0.1  # a guess at the share of references inside the margin; it affects only the speed
 _MAX_STEPS = 15_000
+_TINY = 1e-9
 _MANY = 2048  # references and dimensions: beyond this, float64 copies soon take gigabytes
 _LEAST_PENALTY = 1e-3  # well above what rounding to float32 does to a Gram matrix
 
@@ -68,6 +83,49 @@ class Ridge(Hyperplanes):
 
 
 @attrs.frozen
+class BalancedRidge(Hyperplanes):
+    """Ridge regression in which a part of the vector counts for less if different people resemble each other in it."""
+
+    name = "balanced-ridge"
+
+    penalty: float = option(0.01, "The weight of the hyperplanes' squared norms.", ge(_LEAST_PENALTY))
+    balance: float = option(5.0, "How strongly chance resemblance counts against a part.", ge(0), le(8))
+    pair_penalty: float = option(
+        0.1, "For pairs: more discounts less of what differs between one person's photos.", ge(_LEAST_PENALTY)
+    )
+
+    def fit(self, references: References, seed: int) -> State:
+        targets = one_hot(references.labels)
+        stretch = balance(references.vectors, references.labels, references.parts, self.balance, seed)
+        weights, mean = lean_ridge(references.vectors, targets, self.penalty, stretch)
+        weights *= stretch
+        return {"weights": weights, "offsets": targets.mean(axis=0) - weights @ mean}
+
+    def fit_pairs(self, pairs: Pairs, seed: int) -> State:
+        """Learns the metric (D'D + penalty I)^-1, where D holds the differences within the matching pairs.
+
+        By Woodbury's identity it is a multiple of I - D' (D D' + penalty I)^-1 D, which needs no matrix as wide as D.
+        """
+        from scipy.linalg import cholesky, solve_triangular
+
+        vectors = unit_rows(pairs.vectors)
+        changes = vectors[pairs.first[pairs.same]] - vectors[pairs.second[pairs.same]]
+        gram = self_products(changes).astype(np.float64)
+        gram.flat[:: len(gram) + 1] += self.pair_penalty * gram.trace() / max(len(gram), 1) + _TINY
+        mixing = solve_triangular(cholesky(gram, lower=True), np.eye(len(gram)), lower=True)
+        return {"mean": vectors.mean(axis=0), "changes": changes, "mixing": mixing.astype(np.float32)}
+
+    def score_pairs(self, state: State, first: Floats, second: Floats) -> Floats:
+        """The cosine of the centred vectors in that metric."""
+        one, other = (unit_rows(side) - state["mean"] for side in (first, second))
+        one_lost, other_lost = (products(products(side, state["changes"]), state["mixing"]) for side in (one, other))
+        inner = np.vecdot(one, other) - np.vecdot(one_lost, other_lost)
+        one_square = np.vecdot(one, one) - np.vecdot(one_lost, one_lost)
+        other_square = np.vecdot(other, other) - np.vecdot(other_lost, other_lost)
+        return inner / np.sqrt(one_square.clip(_TINY) * other_square.clip(_TINY))
+
+
+@attrs.frozen
 class Svm(Hyperplanes):
     """A linear support vector machine, each class against the rest."""
 
@@ -106,4 +164,4 @@ class Svm(Hyperplanes):
 
 @faceplug.hookimpl
 def faceplug_classifiers() -> list[type[faceplug.Classifier]]:
-    return [Linear, Ridge, Svm]
+    return [Linear, Ridge, BalancedRidge, Svm]

@@ -13,15 +13,21 @@ _ROWS = 512
 _ALL = slice(None)
 
 
-def lean_ridge(vectors: Floats, targets: Floats, penalty: float) -> tuple[Floats, Floats]:
-    """The weights (targets x dimension) for the centred unit vectors, and the unit vectors' mean."""
+def lean_ridge(
+    vectors: Floats, targets: Floats, penalty: float, stretch: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """The weights (targets x dimension) for the centred unit vectors, and the unit vectors' mean.
+
+    With a `stretch`, the weights are for those vectors with each dimension multiplied by it.
+    """
     norms = row_norms(vectors)
     scale = (1 / np.where(norms > 0, norms, 1)).astype(np.float32)
     mean = scale @ vectors / np.float32(len(vectors))
     row_strips, column_strips = ([slice(at, at + _STRIP) for at in range(0, side, _STRIP)] for side in vectors.shape)
 
     def centred(rows: slice, columns: slice) -> Floats:
-        return vectors[rows, columns] * scale[rows, None] - mean[columns]
+        strip = vectors[rows, columns] * scale[rows, None] - mean[columns]
+        return strip if stretch is None else np.multiply(strip, stretch[columns], out=strip)
 
     def times_vectors(left: Floats) -> Floats:
         return np.hstack([products(left.T, centred(_ALL, columns).T) for columns in column_strips])

@@ -3,6 +3,7 @@
 import faceplug
 from faceplug import use
 from faceplug_dct_bow.mixture import Mrh
+from faceplug_dct_bow.moments import DctMoments
 from faceplug_dct_bow.sparse import DctBow
 
 FACEPLUG_API = 1
@@ -10,7 +11,7 @@ FACEPLUG_API = 1
 
 @faceplug.hookimpl
 def faceplug_features() -> list[type[faceplug.Feature]]:
-    return [DctBow, Mrh]
+    return [DctBow, Mrh, DctMoments]
 
 
 @faceplug.hookimpl

@@ -9,19 +9,9 @@ from faceplug_join.features import Branch, Join
 FACEPLUG_API = 1
 
 
-def _patch_codes(patch: int, regions: str) -> dict[str, Any]:
-    return use(
-        "dct-bow",
-        install="./plugins/features/dct-bow",
-        size=None,
-        patch=patch,
-        step=1,
-        regions=regions,
-        soft=True,
-        mirror=True,
-        coder={"sparsity": 2},
-        learner={"n_atoms": 256},
-    )
+def _relit(feature: dict[str, Any], **lighting: Any) -> dict[str, Any]:
+    relight = use("tan-triggs", install="./plugins/preprocessors/lighting", **lighting)
+    return use("branch", install="./plugins/features/join", preprocess=[relight], feature=feature)
 
 
 @faceplug.hookimpl
@@ -31,20 +21,28 @@ def faceplug_features() -> list[type[faceplug.Feature]]:
 
 @faceplug.hookimpl
 def faceplug_methods() -> list[faceplug.Method]:
-    # Fine texture in wide bands outlasts a turn of the head; relit patches in small regions outlast the light.
-    plain = _patch_codes(patch=5, regions="8x2")
-    relit = use(
-        "branch",
-        install="./plugins/features/join",
-        preprocess=[use("tan-triggs", install="./plugins/preprocessors/lighting")],
-        feature=_patch_codes(patch=8, regions="12x4"),
+    # Gradients that find their own place outlast a turn of the head; fine texture in small regions outlasts the light.
+    gradients = use("fisher-vector", install="./plugins/features/fisher", size=None)
+    texture = use(
+        "dct-moments",
+        install="./plugins/features/dct-bow",
+        size=None,
+        patch=12,
+        frequencies=5,
+        regions="14x6",
+        soft=True,
+        mirror=True,
     )
+    members = [
+        _relit(gradients, inner_sigma=0, outer_sigma=4),
+        _relit(texture, inner_sigma=0.7, outer_sigma=1.4, tau=2),
+    ]
     return [
         faceplug.Method(
             name="fused",
-            description="Pooled sparse codes of the plain and the relit face, mirrored, under a ridge rule.",
-            feature=use("join", features=[plain, relit], weights=[1, 2], power=0.5),
-            classifier=use("ridge", install="./plugins/classifiers/linear", penalty=0.01),
+            description="A Fisher vector of gradients and the moments of fine texture, under a balanced ridge rule.",
+            feature=use("join", size="112x112", features=members, weights=[4, 3], blurs=[1, 2]),
+            classifier=use("balanced-ridge", install="./plugins/classifiers/linear"),
             gallery_default=True,
         )
     ]

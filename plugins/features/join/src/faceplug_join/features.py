@@ -6,13 +6,20 @@ from attrs.validators import deep_iterable, gt, le
 
 import faceplug
 from faceplug import FaceplugError, Floats, Images, Ints, Size, State, Trait, option, slot, use
-from faceplug.maths import unit_rows
+from faceplug.maths import principal_axes, row_norms, unit_rows
 from faceplug.parallel import map_rows
+
+_BLURRED_IMAGES = 24  # enough to see what blur does to all faces alike
 
 
 def _largest(sizes: list[Size | None]) -> Size | None:
     stated = [size for size in sizes if size]
     return Size(max(size.height for size in stated), max(size.width for size in stated)) if stated else None
+
+
+def _without(vectors: Floats, axes: Floats) -> Floats:
+    """The vectors without what lies along these orthonormal axes, at their former lengths."""
+    return unit_rows(vectors - vectors @ axes.T @ axes) * row_norms(vectors).astype(np.float32)[:, None]
 
 
 @attrs.frozen
@@ -73,6 +80,11 @@ class Join(faceplug.Feature):
         None, "Each member's part in an inner product; none makes them equal.", deep_iterable(gt(0))
     )
     power: float = option(1.0, "Raises each value's magnitude to this power first; 0.5 suits histograms.", gt(0), le(1))
+    blurs: tuple[float, ...] | None = option(
+        None,
+        "Widths of Gaussian blur, in pixels. What each does to the mean face is taken out of every vector.",
+        deep_iterable(gt(0)),
+    )
 
     def __attrs_post_init__(self) -> None:
         if not self.features:
@@ -101,16 +113,32 @@ class Join(faceplug.Feature):
             member.fit(self._images_for(member, images), labels, faceplug.split_seed(seed, at))
             for at, member in enumerate(self.features)
         ]
-        return {"members": states, "lengths": [part.shape[1] for part in self._describe(states, images[:1])]}
+        state: State = {"members": states, "lengths": [part.shape[1] for part in self._describe(states, images[:1])]}
+        if self.blurs:
+            chosen = np.random.default_rng(faceplug.split_seed(seed, "blur")).permutation(len(images))
+            state["blur_axes"] = self._blur_axes(states, images[chosen[:_BLURRED_IMAGES]], self.blurs)
+        return state
 
     def transform(self, state: State, images: Images) -> Floats:
-        return map_rows(lambda batch: np.hstack(self._describe(state["members"], batch)), images, 32, "Describing")
+        def describe(batch: Images) -> Floats:
+            parts = self._describe(state["members"], batch)
+            return np.hstack(list(map(_without, parts, state["blur_axes"])) if self.blurs else parts)
+
+        return map_rows(describe, images, 32, "Describing")
 
     def parts(self, state: State) -> tuple[int, ...]:
         return tuple(state["lengths"])
 
     def atoms(self, state: State, size: Size) -> Images | None:
         return self.features[0].atoms(state["members"][0], self.features[0].size or size)
+
+    def _blur_axes(self, states: list[State], images: Images, widths: tuple[float, ...]) -> list[Floats]:
+        """For each member, axes that span the moves of its mean vector. Blurred strangers would look alike on them."""
+        from scipy.ndimage import gaussian_filter
+
+        copies = (gaussian_filter(images, width, axes=(1, 2)) for width in (0, *widths))
+        means = [[part.mean(axis=0) for part in self._describe(states, copy)] for copy in copies]
+        return [principal_axes(np.array(blurred) - sharp)[1] for sharp, *blurred in zip(*means, strict=True)]
 
     def _images_for(self, member: faceplug.Feature, images: Images) -> Images:
         """A member without a size of its own has the join's, however large another member needs the images."""
