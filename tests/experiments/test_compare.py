@@ -131,7 +131,7 @@ def test_tuning_chooses_within_the_training_set(calls):
     assert during_tuning == training
     assert (
         "too few for tuning"
-        in next(compare({"method": "crc", "protocol": "first:1", "tune": {"feature.size": "6x5,8x7"}}).failures())[2]
+        in compare({"method": "crc", "protocol": "first:1", "tune": {"feature.size": "6x5,8x7"}}).failures()[0][2]
     )
 
 
