@@ -180,7 +180,7 @@ def test_a_bad_loose_file_is_one_message(cli, command, source, message):
     [
         ("run --coder o", {"omp", "ormp"}),
         ("plugins ks", {"ksvd"}),
-        ("check dct", {"dct-bow", "dct-sparse"}),
+        ("check dct", {"dct-bow", "dct-moments", "dct-sparse"}),
         ("new c", {"coder", "classifier", "corruption"}),
     ],
 )

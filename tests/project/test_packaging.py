@@ -169,6 +169,7 @@ def test_the_core_names_no_plugin():
     names = {point.partition(".")[2] for point in points(PLUGINS)}
     # These are plain words too, which the core uses in their ordinary sense.
     names -= {"folder", "samples", "pixels", "csv", "arrays", "linear", "join", "color", "nearest", "cosine"}
+    names -= {"vectors", "pairs"}
     pattern = re.compile(rf"(?<![\w.-])({'|'.join(names)})(?![\w/-])|\./plugins")
     for path in CORE.glob("src/**/*.py"):
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
