@@ -9,7 +9,12 @@ from faceplug.sklearn import SparseCodes, VectorClassifier
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "estimator",
-    [SparseCodes(n_atoms=4), SparseCodes("samples", "ridge"), VectorClassifier(), VectorClassifier("nearest")],
+    [
+        SparseCodes("ksvd", "omp", 4),
+        SparseCodes("samples", "ridge"),
+        VectorClassifier("src"),
+        VectorClassifier("nearest"),
+    ],
     ids=repr,
 )
 def test_scikit_learns_own_checks_pass(estimator):

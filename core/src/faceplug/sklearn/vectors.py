@@ -45,8 +45,8 @@ class SparseCodes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def __init__(
         self,
-        learner: Any = "ksvd",
-        coder: Any = "omp",
+        learner: Any,
+        coder: Any,
         n_atoms: int | None = None,
         seed: int = 0,
         jobs: int | None = None,
@@ -107,7 +107,7 @@ class VectorClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        classifier: Any = "src",
+        classifier: Any,
         coder: Any = None,
         learner: Any = None,
         settings: Mapping[str, Any] | None = None,
@@ -156,7 +156,6 @@ class VectorClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = (
-            True  # most rules look at directions, of which its two-dimensional toys have few
-        )
+        # Most rules look at directions, of which scikit-learn's two-dimensional toys have few.
+        tags.classifier_tags.poor_score = True
         return tags
